@@ -1,0 +1,1 @@
+"""Files in, raw tables out. Start at `load.py`."""

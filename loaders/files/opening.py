@@ -1,0 +1,81 @@
+"""Open a file as a stream of plain bytes, wherever it is and however it is compressed."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, BinaryIO
+
+import zstandard
+
+from thinktab.loaders.files.discover import FoundFile, is_url
+from thinktab.loaders.limits import MAX_DOCUMENT_BYTES, MAX_EXPANSION
+
+GZIP_MAGIC, ZSTD_MAGIC = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+
+
+class RefusedError(Exception):
+    """Nothing of this file can be loaded. The message says why, and quotes none of it."""
+
+
+class Content(io.RawIOBase):
+    """A file's bytes, decompressed, up to the size that it had when it was listed."""
+
+    def __init__(self, file: Any, size: int) -> None:
+        magic = file.read(4)
+        file.seek(0)
+        self.is_truncated = False
+        self.is_compressed = magic.startswith((GZIP_MAGIC, ZSTD_MAGIC))
+        self.remaining = max(MAX_DOCUMENT_BYTES, size * MAX_EXPANSION) if self.is_compressed else size
+        self.fill = file.readinto
+        if magic.startswith(GZIP_MAGIC):
+            self.fill = gzip.GzipFile(fileobj=file).readinto1
+        elif magic == ZSTD_MAGIC:
+            self.fill = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True).readinto
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self.is_compressed and self.remaining == 0:
+            raise RefusedError(f"it expands to more than {MAX_EXPANSION} times its size; decompress it first")
+        if self.is_truncated or self.remaining == 0:
+            return 0
+        try:
+            count: int = self.fill(memoryview(buffer)[: self.remaining])
+        except EOFError:
+            self.is_truncated = True
+            return 0
+        except (gzip.BadGzipFile, zlib.error, zstandard.ZstdError):
+            raise RefusedError("the compressed data is damaged") from None
+        self.remaining -= count
+        return count
+
+
+@contextmanager
+def open_content(file: FoundFile) -> Iterator[io.BufferedReader]:
+    with open_stored(file) as stored:
+        yield io.BufferedReader(Content(stored, file.size))
+
+
+def open_stored(file: FoundFile) -> BinaryIO:
+    if is_url(file.location):
+        remote: BinaryIO = bucket(file.location).open(file.location, "rb")
+        return remote
+    return open(file.location, "rb", buffering=0)  # noqa: SIM115
+
+
+def bucket(url: str) -> Any:
+    return _filesystem(url.partition("://")[0])
+
+
+@cache
+def _filesystem(protocol: str) -> Any:
+    from dlt.common.configuration import resolve_configuration
+    from dlt.common.storages import FilesystemConfiguration
+    from dlt.common.storages.fsspec_filesystem import fsspec_from_config
+
+    config = FilesystemConfiguration(bucket_url=f"{protocol}://bucket")
+    return fsspec_from_config(resolve_configuration(config, sections=("sources", "filesystem")))[0]

@@ -1,0 +1,168 @@
+"""The load step: find files, read what is new in them, and land it together with the reference snapshot."""
+
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from thinktab.engines import Engine
+from thinktab.loaders.files.discover import STANDARD_INPUT, FoundFile, find_files, source_name
+from thinktab.loaders.ledger import Ledger, laid_over, stretches_of
+from thinktab.loaders.memory import FORMAT_VERSION, Memory
+from thinktab.loaders.readers import reader_stamp
+from thinktab.loaders.reference.overrides import read_overrides, write_templates
+from thinktab.loaders.reference.rows import StaleSource
+from thinktab.loaders.reference.snapshot import reference_hash, rules_hash, snapshot
+from thinktab.loaders.rows import FileRead, Load, ReplacedRead, Row
+from thinktab.settings import Settings, Source
+
+NANOSECONDS_A_DAY = 86_400 * 10**9
+
+
+@dataclass
+class LoadResult:
+    # The load that raw now ends with, which is an earlier one if there was nothing to land.
+    load_id: int = 0
+    has_landed: bool = False
+    has_history: bool = False
+    recognised_files: int = 0
+    records: int = 0
+    # By path: why a file was skipped, or what is still to be read of it.
+    skipped: dict[str, str] = field(default_factory=dict)
+    unfinished: dict[str, str] = field(default_factory=dict)
+
+
+def load(
+    engine: Engine,
+    sources: Sequence[Source] = (),
+    *,
+    forget: Callable[[FileRead], bool] | None = None,
+    on_work: Callable[[], None] = lambda: None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> LoadResult:
+    """Call with the home locked. With no sources, this only brings the reference snapshot up to date."""
+    home, settings = engine.home, engine.settings
+    memory = engine.recall()
+    write_templates(home.overrides)
+    overrides = read_overrides(home.overrides)
+    load_id = max(time.time_ns(), memory.last_id + 1)
+    folder = home.cache / "landing"
+
+    # Outside the home, because standard input may hold prompts.
+    with tempfile.TemporaryDirectory() as spool:
+        files, unlisted = find_files(sources, home.root, _spool_stdin(sources, Path(spool)))
+        last_reads = memory.last_reads()
+        changed = [file for file in files if not _is_unchanged(file, last_reads.get(file.path), settings)]
+        if changed:
+            on_work()
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        reads, replaced, models = _scan(changed, load_id, memory, settings, folder, on_progress)
+
+    last_reads |= {read.path: read for read in reads}
+    result = _summarise([last_reads[file.path] for file in files], unlisted)
+    result.load_id, result.records = memory.last_load.get("load_id", 0), sum(read.records for read in reads)
+    result.has_history = any(read.status == "read" for read in memory.reads)
+    # A file that was refused again, as an unreadable one is every night, is no news.
+    earlier = memory.last_reads()
+    reads = [read for read in reads if not _is_same_refusal(read, earlier.get(read.path))]
+    if forget:
+        replaced += [ReplacedRead(read_id=read.read_id, reason="forgotten") for read in memory.reads if forget(read)]
+
+    stale = _stale_sources(settings, [*memory.current_reads, *reads], load_id)
+    reference = reference_hash(overrides, settings, stale)
+    needs_snapshot = reference != memory.last_load.get("reference_hash") or not models <= memory.priced_models
+    if reads or replaced or needs_snapshot:
+        on_work()
+        rows: list[Row] = [*reads, *replaced]
+        if needs_snapshot:
+            rows += snapshot(overrides, settings, stale, models | memory.priced_models)
+        _write(rows, load_id, folder)
+        this_load = Load(
+            load_id=load_id,
+            loaded_at=time.time_ns() // 1000,
+            format_version=FORMAT_VERSION,
+            reference_load_id=load_id if needs_snapshot else memory.last_load["reference_load_id"],
+            reference_hash=reference,
+            rules_hash=rules_hash(overrides, settings),
+        )
+        engine.land(folder, this_load)
+        result.load_id, result.has_landed = load_id, True
+    shutil.rmtree(folder, ignore_errors=True)
+    return result
+
+
+def _spool_stdin(sources: Sequence[Source], folder: Path) -> Path | None:
+    if not any(source.path == STANDARD_INPUT for source in sources):
+        return None
+    with (folder / "stdin").open("wb") as file:
+        shutil.copyfileobj(sys.stdin.buffer, file)
+    return folder / "stdin"
+
+
+def _is_unchanged(file: FoundFile, last: FileRead | None, settings: Settings) -> bool:
+    """Only a shortcut past opening the file. Whatever fails it is compared by content."""
+    if last is None or last.status == "refused":
+        return False
+    labels = [stretch.labels for stretch in stretches_of(last)[-1:]]
+    return (
+        (file.size, file.modified_ns, file.changed_ns) == (last.size, last.modified_ns, last.changed_ns)
+        and last.reader_stamp == reader_stamp(last.source_format, settings.columns)
+        and all(laid_over(file.labels, known) == known for known in labels)
+    )
+
+
+def _is_same_refusal(read: FileRead, earlier: FileRead | None) -> bool:
+    return read.status == "refused" and earlier is not None and (earlier.status, earlier.note) == ("refused", read.note)
+
+
+def _scan(
+    files: list[FoundFile],
+    load_id: int,
+    memory: Memory,
+    settings: Settings,
+    folder: Path,
+    on_progress: Callable[[int, int], None],
+) -> tuple[list[FileRead], list[ReplacedRead], set[tuple[str, str]]]:
+    if not files:
+        return [], [], set()
+    # Arrow is imported only when there is something to read.
+    from thinktab.loaders.workers import scan_all
+
+    harvest = scan_all(files, load_id + 1, Ledger(memory.current_reads), settings.columns, folder, on_progress)
+    replaced = {read_id for outcome in harvest.outcomes for read_id in outcome.replaces}
+    reads = [replace(outcome.read, load_id=load_id) for outcome in harvest.outcomes]
+    return reads, [ReplacedRead(read_id=read_id) for read_id in sorted(replaced)], harvest.models
+
+
+def _write(rows: Iterable[Row], load_id: int, folder: Path) -> None:
+    from thinktab.loaders.batches import ParquetSink
+
+    sink = ParquetSink(folder)
+    for row in rows:
+        sink.add(replace(row, load_id=load_id))
+    sink.close()
+
+
+def _summarise(reads: list[FileRead], unlisted: dict[str, str]) -> LoadResult:
+    return LoadResult(
+        recognised_files=sum(read.status == "read" for read in reads),
+        skipped=unlisted | {read.path: read.note for read in reads if read.note and read.status != "read"},
+        unfinished={read.path: read.note for read in reads if read.note and read.status == "read"},
+    )
+
+
+def _stale_sources(settings: Settings, reads: list[FileRead], now_ns: int) -> list[StaleSource]:
+    """The configured sources that have brought no calls for too long. A load's id is its time."""
+    latest = {read.source: read.load_id for read in reads if read.records}
+    too_old = now_ns - settings.alerts.stale_after_days * NANOSECONDS_A_DAY
+    return [
+        StaleSource(source=name, last_loaded_at=latest[name] // 1000)
+        for name in dict.fromkeys(map(source_name, settings.sources))
+        if name in latest and latest[name] < too_old
+    ]

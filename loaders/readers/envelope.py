@@ -1,0 +1,98 @@
+"""thinktab's own envelope, and bare provider replies, which may share a file."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Raw, Struct, json
+
+from thinktab.loaders.readers.base import Context, Reader
+from thinktab.loaders.replies import read_reply
+from thinktab.loaders.replies.content import ABSENT
+from thinktab.loaders.replies.recognise import recognise
+from thinktab.loaders.rows import FileRow, UsageRecord
+
+
+class Envelope(Struct, gc=False):
+    call_id: Any = None
+    vendor: Any = None
+    surface: Any = None
+    model: Any = None
+    occurred_at: Any = None
+    task_class: Any = None
+    effort: Any = None
+    thinking_budget: Any = None
+    trace_id: Any = None
+    latency_ms: Any = None
+    outcome: Any = None
+    service_tier: Any = None
+    tags: Any = None
+    response: Raw = ABSENT
+    events: list[Raw] | None = None
+    # Realtime events and Ollama's replies have a `response` of their own, and one of these beside it.
+    type: Any = None
+    done: Any = None
+
+
+decode = json.Decoder(Envelope).decode
+decode_events = json.Decoder(list[Raw]).decode
+
+
+class EnvelopeReader(Reader):
+    name = "envelope"
+    expects = "envelopes or provider replies"
+    order = 80
+
+    @classmethod
+    def recognises(cls, item: dict[str, Any], context: Context) -> bool:
+        if recognise(item):
+            return True
+        reply = item.get("response") or item.get("events")
+        if "vendor" in item or "surface" in item or "call_id" in item:
+            return "response" in item or "events" in item
+        bodies = reply if isinstance(reply, list) else [reply]
+        return any(isinstance(body, dict) and recognise(body) for body in bodies)
+
+    def read(self, item: bytes) -> Sequence[FileRow]:
+        envelope = decode(item)
+        surface = envelope.surface
+        surface = surface.strip().lower() if type(surface) is str and surface else self.context.labels.surface
+        reply = _wrapped_reply(envelope)
+        if reply is None:
+            record = read_reply(Raw(item), surface)
+            record.source_format = "reply"
+            record.model = record.model or envelope.model
+        else:
+            record = read_reply(reply, surface)
+            record.requested_model = envelope.model
+        self._add_labels(envelope, record)
+        return (record,)
+
+    def _add_labels(self, envelope: Envelope, record: UsageRecord) -> None:
+        record.call_id = envelope.call_id
+        record.vendor = envelope.vendor
+        record.occurred_at = self.time(envelope.occurred_at) or record.occurred_at
+        record.service_tier = envelope.service_tier or record.service_tier
+        record.task_class = envelope.task_class
+        record.effort = envelope.effort or record.effort
+        record.thinking_budget = envelope.thinking_budget
+        record.trace_id = envelope.trace_id
+        record.outcome = envelope.outcome
+        if envelope.latency_ms is not None:
+            record.latency_ms = envelope.latency_ms
+        if envelope.tags:
+            record.tags = self.tags(envelope.tags)
+
+
+def _wrapped_reply(envelope: Envelope) -> Raw | list[Raw] | None:
+    """The reply or events inside an envelope; None if the line is itself a reply."""
+    if envelope.done is not None or (envelope.type is not None and str(envelope.type).startswith("response.")):
+        return None
+    opening = bytes(memoryview(envelope.response)[:2])
+    if opening[:1] == b"{":
+        return envelope.response
+    if opening[:1] == b"[":
+        return decode_events(envelope.response)
+    if opening == b'"{':
+        # The SDK's JSON text, put into the envelope without being parsed first.
+        return Raw(json.decode(envelope.response).encode())
+    return envelope.events

@@ -1,0 +1,63 @@
+"""What every dialect needs: its usage as text, and its content reduced to counts."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Raw
+
+T = TypeVar("T")
+
+ABSENT = Raw()
+
+# Providers' names for the three kinds that the models ask about. Other kinds keep their own name.
+COMMON_KINDS = {
+    "thinking": ("reasoning", "redacted_thinking", "thought", "reasoningContent"),
+    "text": ("output_text", "message", "model_output"),
+    "tool_call": ("tool_use", "toolUse", "function_call", "custom_tool_call"),
+}
+_KIND_OF = {name: kind for kind, names in COMMON_KINDS.items() for name in names}
+_TYPE_NAME = re.compile(r"[a-z][a-zA-Z]*(_[a-z]+)*")
+
+
+def json_object(raw: Raw) -> bytes | None:
+    """The bytes as sent, if they are an object with something in it."""
+    data = bytes(raw)
+    return data if data[:1] == b"{" and b":" in data else None
+
+
+def member(value: Any, *path: str) -> Any:
+    """Walk into decoded JSON; None where the path leaves it."""
+    for name in path:
+        if type(value) is not dict:
+            return None
+        value = value.get(name)
+    return value
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    """The objects in what should be a list of them."""
+    return [item for item in value if type(item) is dict] if type(value) is list else []
+
+
+def decode_each(decode: Callable[[Raw], T], events: Iterable[Raw]) -> Iterator[T]:
+    """Decode a stream's events, passing over any that is no object, such as "[DONE]"."""
+    for event in events:
+        try:
+            yield decode(event)
+        except msgspec.ValidationError:
+            continue
+
+
+def count_blocks(kinds: Iterable[Any]) -> str:
+    """For example {"text":1,"thinking":2}."""
+    return _count_blocks(tuple([kind for kind in kinds if type(kind) is str and len(kind) < 50]))
+
+
+@lru_cache(1024)
+def _count_blocks(kinds: tuple[str, ...]) -> str:
+    names = (_KIND_OF.get(kind, kind) if _TYPE_NAME.fullmatch(kind) else "other" for kind in kinds)
+    return msgspec.json.encode(dict(Counter(names)), order="sorted").decode()

@@ -1,0 +1,106 @@
+"""Gemini's generateContent, Live and embedding replies: wire JSON (camelCase) or SDK dumps (snake_case)."""
+
+from typing import Any
+
+from msgspec import Raw, Struct, json
+
+from thinktab.loaders.replies.content import ABSENT, count_blocks, decode_each, json_object, member, objects
+from thinktab.loaders.rows import UsageRecord
+from thinktab.loaders.values import instant
+
+PART_KINDS = {
+    "text": "text",
+    "functionCall": "tool_call",
+    "function_call": "tool_call",
+    "inlineData": "inline_data",
+    "inline_data": "inline_data",
+    "executableCode": "executable_code",
+    "executable_code": "executable_code",
+    # A signature also comes with replies that did not think, so it is no proof of thinking.
+    "thoughtSignature": "thought_signature",
+    "thought_signature": "thought_signature",
+}
+
+
+class Reply(Struct, gc=False):
+    candidates: Any = None
+    predictions: Any = None
+    embeddings: Raw = ABSENT
+    responseId: Any = None
+    response_id: Any = None
+    modelVersion: Any = None
+    model_version: Any = None
+    createTime: Any = None
+    create_time: Any = None
+    promptFeedback: Any = None
+    prompt_feedback: Any = None
+    usageMetadata: Raw = ABSENT
+    usage_metadata: Raw = ABSENT
+
+
+decode = json.Decoder(Reply).decode
+
+
+def read_reply(body: Raw) -> UsageRecord:
+    record = UsageRecord(dialect="gemini")
+    kinds: list[str] = []
+    reply = decode(body)
+    _add_chunk(reply, record, kinds)
+    record.usage_json = record.usage_json or _embedding_statistics(reply)
+    if reply.candidates is not None:
+        record.content_blocks = count_blocks(kinds)
+        # A stream's chunks look like whole replies, but only the last has a finish reason.
+        record.is_final = record.finish_reason is not None
+    return record
+
+
+def read_stream(events: list[Raw]) -> UsageRecord:
+    record = UsageRecord(dialect="gemini")
+    kinds: list[str] = []
+    has_candidates = False
+    for chunk in decode_each(decode, events):
+        kinds = [kind for kind in kinds if kind != "search_query"] if _queries(chunk) else kinds
+        _add_chunk(chunk, record, kinds)
+        has_candidates |= bool(chunk.candidates)
+    queries = [kind for kind in kinds if kind == "search_query"]
+    record.content_blocks = count_blocks([*(set(kinds) - {"search_query"}), *queries])
+    record.is_floor = has_candidates and record.finish_reason is None
+    record.is_final = not record.is_floor
+    return record
+
+
+def _add_chunk(chunk: Reply, record: UsageRecord, kinds: list[str]) -> None:
+    # The last usage is taken whole: with built-in tools, a count can fall between chunks.
+    usage = json_object(chunk.usageMetadata or chunk.usage_metadata)
+    if usage and (record.usage_json is None or b"ount" in usage):
+        record.usage_json = usage
+    record.provider_id = chunk.responseId or chunk.response_id or record.provider_id
+    record.model = chunk.modelVersion or chunk.model_version or record.model
+    record.occurred_at = record.occurred_at or instant(chunk.createTime or chunk.create_time)
+    if feedback := chunk.promptFeedback or chunk.prompt_feedback:
+        record.finish_reason = member(feedback, "blockReason") or member(feedback, "block_reason")
+    for candidate in objects(chunk.candidates):
+        record.finish_reason = candidate.get("finishReason") or candidate.get("finish_reason") or record.finish_reason
+        for part in objects(member(candidate, "content", "parts")):
+            if part.get("thought"):
+                kinds.append("thinking")
+            else:
+                kinds += [PART_KINDS[name] for name, value in part.items() if value and name in PART_KINDS]
+    kinds += ["search_query"] * _queries(chunk)
+
+
+def _queries(chunk: Reply) -> int:
+    count = 0
+    for candidate in objects(chunk.candidates):
+        if grounding := candidate.get("groundingMetadata") or candidate.get("grounding_metadata"):
+            queries = member(grounding, "webSearchQueries") or member(grounding, "web_search_queries")
+            count += sum(map(bool, queries)) if type(queries) is list else 0
+    return count
+
+
+def _embedding_statistics(reply: Reply) -> bytes | None:
+    """Vertex counts each embedded text by itself; the SDK moves the counts under `embeddings`."""
+    embeddings = [prediction.get("embeddings") for prediction in objects(reply.predictions)]
+    embeddings = embeddings or objects(json.decode(reply.embeddings or b"null"))
+    statistics = objects([member(embedding, "statistics") for embedding in embeddings])
+    return json.encode({"statistics": statistics}) if statistics else None

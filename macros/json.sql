@@ -1,0 +1,107 @@
+{# Text columns from a usage object, as `column_name='dotted.path'`. The object is parsed once.
+   With any_case, `promptTokenCount` also finds an SDK's `prompt_token_count`. #}
+{% macro usage_fields(any_case=false) %}
+    {%- set document = fold_case('usage_json') if any_case else 'usage_json' -%}
+    {%- set paths = kwargs.values() | map('replace', '_', '') | map('lower') | list if any_case else kwargs.values() | list -%}
+    {%- set values = adapter.dispatch('json_texts')(document, paths) -%}
+    {%- for name in kwargs %}
+        {{ values[loop.index0] }} as {{ name }}{{ ',' if not loop.last }}
+    {%- endfor %}
+{%- endmacro %}
+
+{% macro fold_case(document) -%}
+    replace(lower({{ document }}), '_', '')
+{%- endmacro %}
+
+{% macro json_text(document, path) -%}
+    {{ adapter.dispatch('json_texts')(document, [path])[0] }}
+{%- endmacro %}
+
+{# DuckDB evaluates a repeated expression once, so every column indexes the same list. #}
+{% macro duckdb__json_texts(document, paths) %}
+    {%- set all_paths = "['$." ~ paths | join("', '$.") ~ "']" -%}
+    {%- set values = [] -%}
+    {%- for path in paths -%}
+        {%- do values.append('json_extract_string(' ~ document ~ ', ' ~ all_paths ~ ')[' ~ loop.index ~ ']') -%}
+    {%- endfor -%}
+    {{ return(values) }}
+{% endmacro %}
+
+{# An object or array comes back as its text, as in DuckDB, so that it is refused and not taken for missing. #}
+{% macro trino__json_texts(document, paths) %}
+    {%- set values = [] -%}
+    {%- for path in paths -%}
+        {%- set arguments = '(' ~ document ~ ", '$." ~ path ~ "')" -%}
+        {%- do values.append('coalesce(json_extract_scalar' ~ arguments ~ ', nullif(json_format(json_extract' ~ arguments ~ "), 'null'))") -%}
+    {%- endfor -%}
+    {{ return(values) }}
+{% endmacro %}
+
+
+{# A count as it was sent: null if there was none, NaN if it was not a number.
+   It is never rounded and has no default. int_counts decides whether it is valid. #}
+{% macro token_count(text) -%}
+    case when {{ text }} is not null then coalesce(try_cast({{ text }} as double), cast('NaN' as double)) end
+{%- endmacro %}
+
+
+{# The sum of one count over a JSON array's elements: null if none has it, NaN if any is invalid.
+   `only` is a condition on `element`. `hint` is text that must be in the document, which spares parsing the rest. #}
+{% macro sum_of_elements(document, array_path, count_path, hint, only='true') -%}
+    {%- set count = token_count(json_text('element', count_path)) -%}
+    {%- set valid = 'case when n >= 0 and n = floor(n) then n when n is not null then cast(\'NaN\' as double) end' -%}
+    case
+        when strpos({{ document }}, '{{ hint }}') > 0
+            then {{ adapter.dispatch('sum_of_elements')(document, array_path, only, count, valid) }}
+    end
+{%- endmacro %}
+
+{% macro duckdb__sum_of_elements(document, array_path, only, count, valid) -%}
+    list_sum(list_transform(list_transform(
+        list_filter(json_extract({{ document }}, '$.{{ array_path }}[*]'), lambda element: {{ only }}),
+        lambda element: {{ count }}), lambda n: {{ valid }}))
+{%- endmacro %}
+
+{% macro trino__sum_of_elements(document, array_path, only, count, valid) -%}
+    reduce(transform(transform(
+        filter(try_cast(json_extract({{ document }}, '$.{{ array_path }}') as array(json)), element -> {{ only }}),
+        element -> {{ count }}), n -> {{ valid }}),
+        cast(null as double), (total, n) -> coalesce(total + n, total, n), total -> total)
+{%- endmacro %}
+
+
+{# An aggregate: one object with the keys of all, where the lowest rank wins a shared key. #}
+{% macro merged_objects(document, rank) -%}
+    {{ adapter.dispatch('merged_objects')(document, rank) }}
+{%- endmacro %}
+
+{% macro duckdb__merged_objects(document, rank) -%}
+    cast(list_reduce(
+        list(cast({{ document }} as json) order by {{ rank }} desc),
+        lambda merged, next: json_merge_patch(merged, next)
+    ) as varchar)
+{%- endmacro %}
+
+{% macro trino__merged_objects(document, rank) -%}
+    json_format(cast(reduce(
+        array_agg(cast(json_parse({{ document }}) as map(varchar, json)) order by {{ rank }} desc),
+        cast(map() as map(varchar, json)), (merged, next) -> map_concat(merged, next), merged -> merged
+    ) as json))
+{%- endmacro %}
+
+
+{# An object's keys and values as rows, in columns named tag_name and tag_value. #}
+{% macro join_tags(document) -%}
+    {{ adapter.dispatch('join_tags')(document) }}
+{%- endmacro %}
+
+{% macro duckdb__join_tags(document) -%}
+    cross join unnest(map_entries(cast(cast({{ document }} as json) as map(varchar, varchar)))) as entries (entry)
+    cross join lateral (select entry.key as tag_name, entry.value as tag_value) as tag
+{%- endmacro %}
+
+{% macro trino__join_tags(document) -%}
+    cross join unnest(transform_values(
+        cast(json_parse({{ document }}) as map(varchar, json)), (name, value) -> json_extract_scalar(value, '$')
+    )) as tag (tag_name, tag_value)
+{%- endmacro %}

@@ -1,0 +1,153 @@
+{# Small helpers, and the places where DuckDB and Trino spell or mean things differently. #}
+
+{% macro usd(expression) -%}
+    cast({{ expression }} as decimal(38, 15))
+{%- endmacro %}
+
+{% macro total(expression) -%}
+    cast(sum({{ expression }}) as bigint)
+{%- endmacro %}
+
+{# Null, and never 0, when the denominator is 0. #}
+{% macro ratio(numerator, denominator) -%}
+    (cast({{ numerator }} as double) / nullif(cast({{ denominator }} as double), 0))
+{%- endmacro %}
+
+{# For sentences. #}
+{% macro as_text(number, decimals=0) -%}
+    cast(cast({{ number }} as decimal(30, {{ decimals }})) as varchar)
+{%- endmacro %}
+
+{% macro days_after(day, count) -%}
+    cast({{ day }} + ({{ count }}) * interval '1' day as date)
+{%- endmacro %}
+
+{% macro month_of(day) -%}
+    cast(date_trunc('month', {{ day }}) as date)
+{%- endmacro %}
+
+{# `*` in the pattern stands for any text, and nothing else is special. #}
+{% macro matches_pattern(text, pattern) -%}
+    lower({{ text }}) like replace(replace(replace(replace({{ pattern }}, '!', '!!'), '%', '!%'), '_', '!_'), '*', '%') escape '!'
+{%- endmacro %}
+
+{# The two-sided 90% point of Student's t, by the Cornish-Fisher expansion. #}
+{% macro t_90(degrees_of_freedom) -%}
+    (1.6449e0 + 1.5238e0 / ({{ degrees_of_freedom }}) + 1.4202e0 / power({{ degrees_of_freedom }}, 2))
+{%- endmacro %}
+
+
+{# Raw holds times as UTC without a zone. #}
+{% macro as_instant(utc) -%}
+    {{ adapter.dispatch('as_instant')(utc) }}
+{%- endmacro %}
+
+{% macro duckdb__as_instant(utc) -%}
+    make_timestamptz(epoch_us({{ utc }}))
+{%- endmacro %}
+
+{% macro trino__as_instant(utc) -%}
+    with_timezone(cast({{ utc }} as timestamp(6)), 'UTC')
+{%- endmacro %}
+
+
+{% macro epoch_seconds(instant) -%}
+    {{ adapter.dispatch('epoch_seconds')(instant) }}
+{%- endmacro %}
+
+{% macro duckdb__epoch_seconds(instant) -%}
+    (epoch_us({{ instant }}) // 1000000)
+{%- endmacro %}
+
+{% macro trino__epoch_seconds(instant) -%}
+    cast(floor(to_unixtime({{ instant }})) as bigint)
+{%- endmacro %}
+
+
+{% macro date_in_zone(instant, zone) -%}
+    {{ adapter.dispatch('date_in_zone')(instant, zone) }}
+{%- endmacro %}
+
+{% macro duckdb__date_in_zone(instant, zone) -%}
+    case
+        when {{ zone }} = 'UTC' then cast(make_timestamp(epoch_us({{ instant }})) as date)
+        else cast(timezone({{ zone }}, {{ instant }}) as date)
+    end
+{%- endmacro %}
+
+{% macro trino__date_in_zone(instant, zone) -%}
+    cast(at_timezone({{ instant }}, {{ zone }}) as date)
+{%- endmacro %}
+
+
+{# Rows numbered from `first` to `last`, both included, in a column called `name`. #}
+{% macro join_numbers(first, last, name) -%}
+    cross join unnest({{ adapter.dispatch('series_function')() }}({{ first }}, {{ last }})) as numbers ({{ name }})
+{%- endmacro %}
+
+{% macro duckdb__series_function() %}{{ return('generate_series') }}{% endmacro %}
+{% macro trino__series_function() %}{{ return('sequence') }}{% endmacro %}
+
+
+{% macro without_matches(text, pattern) -%}
+    {{ adapter.dispatch('without_matches')(text, pattern) }}
+{%- endmacro %}
+
+{% macro duckdb__without_matches(text, pattern) -%}
+    regexp_replace({{ text }}, '{{ pattern }}', '', 'g')
+{%- endmacro %}
+
+{% macro trino__without_matches(text, pattern) -%}
+    regexp_replace({{ text }}, '{{ pattern }}', '')
+{%- endmacro %}
+
+
+{# The relations' rows under one list of columns. A column that a relation lacks is null. #}
+{% macro union_by_name(relations) -%}
+    {{ adapter.dispatch('union_by_name')(relations) }}
+{%- endmacro %}
+
+{% macro duckdb__union_by_name(relations) -%}
+    {% for relation in relations %}
+        select * from {{ relation }} {{ 'union all by name' if not loop.last }}
+    {%- endfor %}
+{%- endmacro %}
+
+{% macro trino__union_by_name(relations) -%}
+    {%- set names_of = [] -%}
+    {%- for relation in relations -%}
+        {%- do names_of.append(adapter.get_columns_in_relation(relation) | map(attribute='name') | list) -%}
+    {%- endfor -%}
+    {% for relation in relations %}
+        {%- set own = names_of[loop.index0] %}
+        select
+        {%- for name in names_of | sum(start=[]) | unique %}
+            {{ name if name in own else 'null' }} as {{ name }}{{ ',' if not loop.last }}
+        {%- endfor %}
+        from {{ relation }} {{ 'union all' if not loop.last }}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{# DuckDB stores a CTE that is used twice. For a wide one over all history, reading it twice is cheaper. #}
+{% macro not_materialized() -%}
+    {{ adapter.dispatch('not_materialized')() }}
+{%- endmacro %}
+
+{% macro duckdb__not_materialized() %}not materialized{% endmacro %}
+{% macro trino__not_materialized() %}{% endmacro %}
+
+
+{% macro other_columns(alias, relation, except) -%}
+    {{ adapter.dispatch('other_columns')(alias, relation, except) }}
+{%- endmacro %}
+
+{% macro duckdb__other_columns(alias, relation, except) -%}
+    {{ alias }}.* exclude ({{ except | join(', ') }})
+{%- endmacro %}
+
+{% macro trino__other_columns(alias, relation, except) -%}
+    {%- for column in adapter.get_columns_in_relation(relation) if column.name not in except -%}
+        {{ alias }}.{{ column.name }}{{ ', ' if not loop.last }}
+    {%- endfor -%}
+{%- endmacro %}

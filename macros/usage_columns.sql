@@ -1,0 +1,52 @@
+{# What every staging model passes on unchanged: all of a record but its JSON. #}
+{% macro record_columns() -%}
+    read_id, record_key, link_key, caller_key, provider_key, span_key, source_format, source_file, source_line,
+    reporter, problem, content_blocks, is_final, revision, is_floor, is_replay, total_of_calls,
+    call_id, provider_id, occurred_at, call_date, vendor, vendor_is_guessed, surface, model, requested_model,
+    iteration_model, is_batch, service_tier, finish_reason,
+    task_class, effort, thinking_budget, latency_ms, outcome, tags, trace_id, operation, project
+{%- endmacro %}
+
+{# Gemini gives its counts by modality in lists, in either letter case. #}
+{% macro modality_count(list_name, modality, count_name='tokenCount') -%}
+    case
+        when strpos(usage_json, '{{ modality | upper }}') > 0 or strpos(usage_json, '"{{ modality }}"') > 0
+            then {{ sum_of_elements(
+                fold_case('usage_json'), list_name | replace('_', '') | lower, count_name | lower, modality,
+                only=json_text('element', 'modality') ~ " = '" ~ modality ~ "'"
+            ) }}
+    end
+{%- endmacro %}
+
+{# How many content blocks of a kind the reply had; null for none. #}
+{% macro block_count(kind) -%}
+    case when strpos(content_blocks, '"{{ kind }}"') > 0 then {{ token_count(json_text('content_blocks', kind)) }} end
+{%- endmacro %}
+
+{# Anthropic's counts over `usage.iterations`, where a call has them. #}
+{% macro iterations_total(count_path, only='true') -%}
+    {{ sum_of_elements('usage_json', 'iterations', count_path, '"iterations"', only) }}
+{%- endmacro %}
+
+{# The sum of the counts that were sent; null if none was. #}
+{% macro sum_of_sent(first, second) -%}
+    coalesce({{ first }} + {{ second }}, {{ first }}, {{ second }})
+{%- endmacro %}
+
+{# Missing is valid. Negative, fractional, absurd and NaN are not. #}
+{% macro is_invalid_count(count) -%}
+    not ({{ count }} between 0 and 1e12 and {{ count }} = floor({{ count }}))
+{%- endmacro %}
+
+{# Adds nothing where the call has none of the unit, or the card has no rate for it. #}
+{% macro plus_cost(count, rate) -%}
+    + case when {{ count }} > 0 and {{ rate }} != 0 then {{ count }} * ({{ rate }}) else 0 end
+{%- endmacro %}
+
+{% macro calls_where(condition) -%}
+    {{ total('case when ' ~ condition ~ ' then calls else 0 end') }}
+{%- endmacro %}
+
+{% macro nulls(names) -%}
+    {% for name in names %}null as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
+{%- endmacro %}

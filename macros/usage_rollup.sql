@@ -1,0 +1,40 @@
+{# Rule 6, written once: adds up rows that have these columns, and keeps the unknown.
+   The aggregates use it, and so does `thinktab share`. #}
+{% macro usage_rollup() -%}
+    {{ total('calls') }} as calls,
+    {{ total('rejected_calls') }} as rejected_calls,
+    {{ total('unitemised_calls') }} as unitemised_calls,
+    {{ total('measured_calls') }} as measured_calls,
+    {{ total('unmeasured_calls') }} as unmeasured_calls,
+    {{ total('lower_bound_calls') }} as lower_bound_calls,
+    {{ total('unbounded_calls') }} as unbounded_calls,
+    {{ total('unpriced_calls') }} as unpriced_calls,
+    {{ total('inexact_cost_calls') }} as inexact_cost_calls,
+
+    {{ total('input_tokens') }} as input_tokens,
+    {{ total('output_tokens') }} as output_tokens,
+    {{ total('measured_output_tokens') }} as measured_output_tokens,
+    {{ total('measured_reasoning_tokens') }} as measured_reasoning_tokens,
+    case when sum(unmeasured_calls) = 0 then {{ total('measured_reasoning_tokens') }} end as reasoning_tokens,
+    case when sum(unbounded_calls) = 0 then {{ total('reasoning_tokens_ceiling') }} end as reasoning_tokens_ceiling,
+
+    {{ ratio('sum(measured_calls)', 'sum(measured_calls) + sum(unmeasured_calls)') }} as coverage_by_calls,
+    {{ ratio('coalesce(sum(measured_output_tokens), 0)', 'sum(output_tokens)') }} as coverage_by_output,
+    {{ ratio('sum(measured_reasoning_tokens)', 'sum(measured_output_tokens)') }} as reasoning_share,
+    -- With nothing measured, the least that the share can be is 0. With no ceiling, the most is all of it.
+    case
+        when sum(measured_calls) > 0 then {{ ratio('sum(measured_reasoning_tokens)', 'sum(output_tokens)') }}
+        when sum(output_tokens) > 0 then 0e0
+    end as reasoning_share_low,
+    case
+        when sum(unbounded_calls) = 0 then {{ ratio('sum(reasoning_tokens_ceiling)', 'sum(output_tokens)') }}
+        when sum(output_tokens) > 0 then 1e0
+    end as reasoning_share_high,
+
+    case when sum(unpriced_calls) = 0 then sum(measured_cost_usd) end as cost_usd,
+    sum(measured_cost_usd) as measured_cost_usd,
+    {{ total('unknown_reasoning_cost_calls') }} as unknown_reasoning_cost_calls,
+    case when sum(unknown_reasoning_cost_calls) = 0 then sum(measured_reasoning_cost_usd) end as reasoning_cost_usd,
+    sum(measured_reasoning_cost_usd) as measured_reasoning_cost_usd,
+    sum(unknown_split_cost_usd) as unknown_split_cost_usd
+{%- endmacro %}

@@ -1,0 +1,18 @@
+{% set labels = [
+    'call_id', 'occurred_at', 'call_date', 'model', 'requested_model', 'surface', 'service_tier', 'finish_reason',
+    'task_class', 'effort', 'thinking_budget', 'latency_ms', 'outcome', 'tags', 'trace_id', 'operation', 'project',
+    'thinking_seen', 'answer_seen',
+] %}
+
+-- One row per call: its best record's counts, and the labels of all its records.
+select
+    counts.record_key as call_key,
+    {%- for label in labels %}
+        coalesce(merged.{{ label }}, counts.{{ label }}) as {{ label }},
+    {%- endfor %}
+    {{ other_columns('counts', ref('int_counts'), except=labels) }}
+from {{ ref('int_counts') }} as counts
+left join {{ ref('int_identities') }} as identities
+    on counts.read_id = identities.read_id and counts.record_key = identities.record_key
+left join {{ ref('int_merged_labels') }} as merged on counts.record_key = merged.call_key
+where identities.duplicate_reason is null

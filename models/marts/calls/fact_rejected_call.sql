@@ -1,0 +1,39 @@
+{{ config(materialized='incremental', pre_hook="{{ delete_pending_records('call_key') }}") }}
+
+-- depends_on: {{ ref('pending_links') }}
+
+select
+    call_key,
+    call_id,
+    {{ as_instant('occurred_at') }} as occurred_at,
+    call_date,
+    vendor,
+    surface,
+    model,
+    service_tier,
+    task_class,
+    effort,
+    rejection as reason,
+    cast(case rejection
+        when 'reasoning_exceeds_output'
+            then 'reasoning is ' || cast(reasoning_tokens as varchar) || ' and output is ' || cast(output_tokens as varchar)
+        when 'invalid_count' then invalid_count || ' is not a whole number from 0 to 10^12'
+        when 'no_usage' then 'the reply has no token counts: an error, or a stream that did not ask for usage'
+        when 'no_input_count' then 'the reply has no input count, and no total to take it from'
+        when 'only_a_total' then 'input and output are given only as one figure'
+        when 'invalid_json' then 'the line is not valid JSON'
+        when 'unexpected_structure' then 'the line is JSON, but not laid out as ' || source_format
+        when 'shifted_cells' then 'the row has more cells than the header'
+        else 'the line is past a size limit: ' || replace(rejection, '_', ' ')
+    end as varchar) as detail,
+    reported_input_tokens,
+    reported_cache_read_tokens,
+    reported_cache_write_tokens,
+    reported_output_tokens,
+    reported_reasoning_tokens,
+    reported_total_tokens,
+    source_format,
+    source_file,
+    source_line
+from {{ ref('int_calls') }}
+where rejection is not null

@@ -1,0 +1,36 @@
+{{ config(materialized='incremental', pre_hook="{{ delete_pending_records('total_key') }}") }}
+
+-- depends_on: {{ ref('pending_links') }}
+
+select
+    call_key as total_key,
+    call_date,
+    vendor,
+    surface,
+    model,
+    service_tier,
+    task_class,
+    effort,
+    total_of_calls as calls,
+    input_tokens,
+    cache_read_tokens,
+    cache_write_tokens,
+    output_tokens,
+    reasoning_tokens,
+    reasoning_tokens_ceiling,
+    output_basis,
+    cost_usd,
+    reasoning_cost_usd,
+    cost_basis,
+    input_cost_usd,
+    cache_read_cost_usd,
+    cache_write_cost_usd,
+    output_cost_usd,
+    tool_cost_usd,
+    input_rate as input_usd_per_token,
+    output_rate as output_usd_per_token,
+    source_format,
+    source_file,
+    source_line
+from {{ ref('int_priced_calls') }}
+where total_of_calls is not null

@@ -1,0 +1,34 @@
+{{ config(materialized='table', post_hook={'sql': '{{ forget_outdated_inputs() }}', 'transaction': false}) }}
+
+{% set outcomes = ['fact_llm_call', 'fact_usage_total', 'fact_rejected_call', 'fact_duplicate_record'] %}
+
+-- One row: does this build derive only what changed, or all of history?
+with derived_loads as (
+    select cast(name as bigint) as load_id
+    from {{ ref('pending_inputs') }}
+    where kind = 'load' and not is_new
+),
+
+-- Each derived record is in exactly one of four tables. If the sum is off, a build was cut short
+-- or a table was dropped, and history is replayed.
+accounts as (
+    select
+        coalesce(sum(records), 0) as derived_records,
+        {% for name in outcomes -%}
+            {{ '(select count(*) from ' ~ last_built(name) ~ ')' if last_built(name) else 'null' }} +
+        {% endfor -%}
+        0 as accounted_records
+    from {{ ref('stg_file_reads') }}
+    where
+        load_id in (select derived_loads.load_id from derived_loads)
+        and coalesce(replaced_in_load_id, 0) not in (select derived_loads.load_id from derived_loads)
+)
+
+select
+    {{ 'true' if flags.FULL_REFRESH else 'false' }}
+    or derived_records is distinct from accounted_records
+    or exists (
+        select 1 from {{ ref('pending_inputs') }} as inputs
+        where inputs.is_new and inputs.kind in ('project', 'rules')
+    ) as replays_everything
+from accounts

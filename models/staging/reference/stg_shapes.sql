@@ -1,0 +1,16 @@
+{% set shape_columns %}
+    reporter, vendor, surface, model, mode, reasoning_shape, reasoning_count, total_omits_reasoning,
+    gap_owner, cache_shape, valid_from, valid_to, verified_on
+{% endset %}
+
+select
+    'override' as origin,
+    {{ shape_columns }}
+from ({{ current_snapshot('shape_overrides') }}) as overrides
+
+union all
+
+select
+    'shape_table' as origin,
+    {{ shape_columns }}
+from {{ ref('usage_shapes') }}

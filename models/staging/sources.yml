@@ -1,0 +1,21 @@
+sources:
+  - name: raw
+    description: What dlt landed. It only grows, and everything else can be derived from it again.
+    database: "{{ env_var('THINKTAB_TRINO_RAW_CATALOG', 'hive') if target.type == 'trino' else target.database }}"
+    schema: "{{ target.schema ~ '_raw' if target.type == 'trino' else 'raw' }}"
+    tables:
+      - {name: usage_records, description: "One row per sighting of a call, with its usage object as sent."}
+      - {name: span_links, description: "Each trace span and its parent."}
+      - {name: bill_lines, description: "Lines of bills and of providers' usage exports."}
+      - {name: read_notes, description: "Values that were left out of a line that otherwise landed."}
+      - {name: file_reads, description: "One row per look at a file; the loader's memory."}
+      - {name: replaced_reads, description: "Reads that no longer count."}
+      - {name: loads, description: "One row per load that was started."}
+      - {name: _dlt_loads, description: "dlt's list of completed loads. A load may be listed twice."}
+      - {name: settings, description: "Snapshots of the settings that the models use."}
+      - {name: budgets, description: "Snapshots of the monthly budgets."}
+      - {name: stale_sources, description: "Snapshots of the sources that have gone quiet."}
+      - {name: shape_overrides, description: "Snapshots of overrides/shapes.csv."}
+      - {name: task_rules, description: "Snapshots of overrides/task_rules.csv."}
+      - {name: priced_models, description: "Snapshots of the models that were looked up in the price list."}
+      - {name: rate_cards, description: "Snapshots of list prices with the user's overrides applied."}

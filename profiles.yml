@@ -1,0 +1,10 @@
+thinktab:
+  target: duckdb
+  outputs:
+    duckdb:
+      type: duckdb
+      path: "{{ env_var('THINKTAB_HOME', '.thinktab') }}/work/thinktab.duckdb"
+      threads: 1
+      # Locks the home, lands changed overrides and prices, and attaches the scratch file.
+      plugins:
+        - module: thinktab.dbt_plugin

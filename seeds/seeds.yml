@@ -1,0 +1,25 @@
+seeds:
+  - name: usage_shapes
+    description: >
+      Where reasoning sits, and whether its count can be believed, for each reporter, vendor, surface, model and mode.
+      Users correct it in overrides/shapes.csv in their home folder. See docs/shapes.md.
+    config:
+      column_types:
+        total_omits_reasoning: boolean
+        gap_owner: varchar
+        cache_shape: varchar
+        valid_from: date
+        valid_to: date
+        verified_on: date
+    data_tests:
+      - valid_shape_rows
+
+  - name: service_tiers
+    description: Providers' names for a tier, and ours. A name that is not listed is kept as it is.
+    columns:
+      - {name: reported_tier, data_tests: [unique]}
+
+  - name: unreliable_ids
+    description: Vendors whose reply ids repeat between different calls, and so never identify one.
+    columns:
+      - {name: vendor, data_tests: [unique]}

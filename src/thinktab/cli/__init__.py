@@ -1,0 +1,39 @@
+"""The `thinktab` command. Each command imports what it needs when it runs, so that `--help` stays quick."""
+
+import sys
+
+import click
+
+from thinktab import __version__
+from thinktab.cli import answers, jobs, setup
+from thinktab.errors import ThinktabError
+
+SECTIONS = {
+    "The job": [jobs.run, jobs.load, jobs.build, jobs.check],
+    "Answers": [answers.share, answers.show, answers.explain, answers.reconcile, answers.report],
+    "Your own analysis": [answers.query, answers.export],
+    "Setting up and looking after": [setup.demo, setup.init, setup.status, setup.pull, jobs.forget],
+}
+
+
+class Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{command.name:<9}", command.get_short_help_str(70)) for command in commands])
+
+
+@click.group(cls=Commands, commands=[command for commands in SECTIONS.values() for command in commands])
+@click.version_option(__version__, prog_name="thinktab")
+def thinktab() -> None:
+    """How much of your LLM bill was reasoning, for which work, and how much of that is unknown."""
+
+
+def main() -> None:
+    try:
+        thinktab(prog_name="thinktab")
+    except (ThinktabError, OSError) as error:
+        from thinktab.cli.output import printable
+
+        click.echo(f"Error: {printable(str(error), keep_lines=True)}", err=True)
+        sys.exit(1)

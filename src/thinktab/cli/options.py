@@ -1,0 +1,57 @@
+"""Options that several commands share."""
+
+import re
+from datetime import date, timedelta
+from typing import Any
+
+import click
+
+from thinktab.home import DEFAULT_HOME, Home
+
+
+class Day(click.ParamType):  # type: ignore[type-arg]
+    """A date, or a month, which stands for its first or its last day."""
+
+    name = "date"
+
+    def __init__(self, *, month_means_end: bool = False) -> None:
+        self.month_means_end = month_means_end
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> date:
+        try:
+            if not re.fullmatch(r"\d{4}-\d\d", str(value)):
+                return date.fromisoformat(str(value))
+            first = date.fromisoformat(f"{value}-01")
+        except ValueError:
+            self.fail(f"{value!r} is not a date. Write it as YYYY-MM-DD or YYYY-MM.")
+        return (first + timedelta(31)).replace(day=1) - timedelta(1) if self.month_means_end else first
+
+
+home = click.option(
+    "--home",
+    envvar="THINKTAB_HOME",
+    default=DEFAULT_HOME,
+    show_default=True,
+    show_envvar=True,
+    type=click.Path(file_okay=False),
+    callback=lambda ctx, param, value: Home.at(value),
+    help="The warehouse's folder.",
+)
+since = click.option("--since", type=Day(), help="First day or month.")
+until = click.option("--until", type=Day(month_means_end=True), help="Last day or month, included.")
+output_format = click.option(
+    "--format", "output_format", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+fail_on_alert = click.option("--fail-on-alert", is_flag=True, help="Exit 3 if there are alerts after publishing.")
+
+
+def labels(command: Any) -> Any:
+    for option in (
+        click.option("--date", "date", type=click.DateTime(["%Y-%m-%d"]), help="The date of calls that have no time."),
+        click.option("--task-class", help="The task class of calls that have none."),
+        click.option("--surface", help="The API of calls that do not name one, such as chat_completions."),
+        click.option("--vendor", help="Who bills calls that do not say, such as azure."),
+    ):
+        command = option(command)
+    return command

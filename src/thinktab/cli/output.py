@@ -1,0 +1,86 @@
+"""Rows as a table, CSV or JSON. Whatever users wrote stays text in each."""
+
+import csv
+import re
+import sys
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from thinktab.engines import Rows
+
+if TYPE_CHECKING:
+    from thinktab.answers.views import Column
+
+# Control characters, and those that reverse the direction of text.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def printable(text: str, *, keep_lines: bool = False) -> str:
+    return _UNPRINTABLE.sub(lambda found: "\n" if keep_lines and found[0] == "\n" else ascii(found[0])[1:-1], text)
+
+
+def say(text: str = "", *, style: dict[str, Any] | None = None, err: bool = False) -> None:
+    click.secho(printable(text, keep_lines=err), err=err, **(style or {}))
+
+
+def print_rows(rows: Rows, output_format: str, columns: Sequence["Column"], names: Sequence[str] = ()) -> None:
+    """A table shows `columns`. CSV and JSON have every field of the rows, unrounded."""
+    if output_format == "json":
+        print_json(rows)
+    elif output_format == "csv":
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerows([[_cell(name) for name in (rows[0] if rows else names)]] if rows or names else [])
+        writer.writerows([_cell(value) for value in row.values()] for row in rows)
+    elif rows:
+        print_table(rows, columns)
+
+
+def print_json(value: Any) -> None:
+    from msgspec import json
+
+    encoded = json.Encoder(decimal_format="number", enc_hook=str).encode(value)
+    click.echo(json.format(encoded))
+
+
+def _cell(value: Any) -> Any:
+    if value is None:
+        return "unknown"
+    if isinstance(value, Decimal):
+        return f"{value.normalize():f}"
+    if isinstance(value, int | float | date):
+        return value
+    return f"'{value}" if str(value).startswith(FORMULA_STARTS) else value
+
+
+def print_table(rows: Rows, columns: Sequence["Column"]) -> None:
+    cells = [[printable(column.write(row)) for column in columns] for row in rows]
+    if sys.stdout.isatty():
+        _print_for_terminal(cells, columns)
+        return
+    from rich.cells import cell_len
+
+    lines = [[column.title for column in columns], *cells]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        pads = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        parts = (pad + cell if c.is_figure else cell + pad for cell, pad, c in zip(line, pads, columns, strict=True))
+        click.echo("  ".join(parts).rstrip())
+
+
+def _print_for_terminal(cells: list[list[str]], columns: Sequence["Column"]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column in columns:
+        table.add_column(Text(printable(column.title)), justify="right" if column.is_figure else "left", overflow="fold")
+    for line in cells:
+        table.add_row(*(Text(cell, style="dim italic" if cell == "unknown" else "") for cell in line))
+    Console().print(table)

@@ -1,0 +1,5 @@
+import click
+demo=click.Command('demo')
+init=click.Command('init')
+status=click.Command('status')
+pull=click.Command('pull')

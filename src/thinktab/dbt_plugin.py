@@ -1,0 +1,45 @@
+"""Makes a plain `dbt build` the same as `thinktab build`. profiles.yml loads it."""
+
+import atexit
+import os
+from contextlib import ExitStack
+from functools import cache
+from typing import Any
+
+from dbt.adapters.duckdb.plugins import BasePlugin
+from dbt_common.exceptions import DbtRuntimeError
+
+from thinktab.engines.base import literal
+from thinktab.engines.duckdb import DuckDBEngine
+from thinktab.errors import ThinktabError
+from thinktab.home import DEFAULT_HOME, Home
+from thinktab.settings import read_settings
+
+
+class Plugin(BasePlugin):
+    def initialize(self, plugin_config: dict[str, Any]) -> None:
+        home = Home.at(os.environ.get("THINKTAB_HOME", DEFAULT_HOME))
+        try:
+            self.engine = DuckDBEngine(home, read_settings(home))
+            # The thinktab command has done both by the time that it calls dbt.
+            if not os.environ.get("THINKTAB_IS_CALLER"):
+                _lock_and_land_reference(home)
+        except ThinktabError as error:
+            raise DbtRuntimeError(str(error)) from None
+
+    def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
+        config.update(self.engine.config)
+
+    def configure_connection(self, conn: Any) -> None:
+        conn.execute(f"attach if not exists {literal(self.engine.home.scratch)} as scratch")
+        conn.execute("set global TimeZone = 'UTC'")
+
+
+@cache
+def _lock_and_land_reference(home: Home) -> None:
+    from thinktab.loaders.load import load
+
+    held = ExitStack()
+    held.enter_context(home.locked())
+    atexit.register(held.close)
+    load(DuckDBEngine(home, read_settings(home)))

@@ -1,0 +1,88 @@
+"""What the steps need from a database."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from thinktab.home import Home
+from thinktab.settings import Settings
+
+if TYPE_CHECKING:
+    from thinktab.loaders.memory import Memory
+    from thinktab.loaders.rows import Load
+
+Rows = list[dict[str, Any]]
+Query = Callable[[str], Rows]
+
+REPRICED_MONTHS = """
+    select
+        cast(date_trunc('month', now.call_date) as date) as month,
+        count(*) as calls,
+        sum(was.cost_usd) as before_usd,
+        sum(now.cost_usd) as after_usd
+    from fact_llm_call as now
+    inner join {published} as was on now.call_key = was.call_key
+    where now.cost_usd is distinct from was.cost_usd
+    group by 1
+    order by 1
+"""
+
+
+def literal(text: object) -> str:
+    """A SQL string. Used in place of parameters, for which DuckDB imports pandas."""
+    return "'" + str(text).replace("'", "''").replace("\0", "") + "'"
+
+
+class Engine(ABC):
+    # The target in profiles.yml.
+    target: ClassVar[str]
+
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self.home, self.settings = home, settings
+
+    @abstractmethod
+    def working(self) -> AbstractContextManager[Query]:
+        """The private tables. Raw is `raw.*`, and the marts need no prefix."""
+
+    @abstractmethod
+    def published(self) -> AbstractContextManager[Query]:
+        """The audited tables, read-only."""
+
+    @abstractmethod
+    def is_published(self) -> bool: ...
+
+    @abstractmethod
+    def has_table(self, query: Query, name: str) -> bool: ...
+
+    @abstractmethod
+    def recall(self) -> "Memory": ...
+
+    @abstractmethod
+    def land(self, folder: Path, load: "Load") -> None: ...
+
+    @abstractmethod
+    def publish(self) -> None: ...
+
+    @abstractmethod
+    def repriced_months(self) -> Rows:
+        """For the calls that are published: by month, their cost as published and as it now stands."""
+
+    @abstractmethod
+    def audit_connection(self) -> tuple[str, dict[str, Any]]:
+        """For SQLAlchemy: the working tables' URL, and arguments for its engine."""
+
+    def qualified(self, sql: str) -> str:
+        """SQL that names raw tables as `raw.*`, as this engine needs it."""
+        return sql
+
+    def last_load_id(self) -> int:
+        from thinktab.loaders.memory import COMPLETED
+
+        with self.working() as query:
+            return int(query(f"select max(load_id) as id from ({COMPLETED}) as loads")[0]["id"])
+
+    def dbt_environment(self) -> dict[str, str]:
+        """What profiles.yml reads."""
+        return {"THINKTAB_HOME": str(self.home.root)}

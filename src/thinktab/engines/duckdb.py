@@ -1,0 +1,127 @@
+"""The default engine: a private DuckDB file to build in, and a read-only copy of it to publish."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from thinktab.engines.base import REPRICED_MONTHS, Engine, Query, Rows, literal
+from thinktab.errors import ThinktabError
+
+if TYPE_CHECKING:
+    from thinktab.loaders.memory import Memory
+    from thinktab.loaders.rows import Load
+
+READ_ONLY = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
+PRIVATE = stat.S_IRUSR | stat.S_IWUSR
+
+
+class DuckDBEngine(Engine):
+    target = "duckdb"
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """For every connection to the working copy, dbt's included."""
+        return {
+            "autoinstall_known_extensions": False,
+            "storage_compatibility_version": "v1.4.0",
+            "memory_limit": f"{self.settings.memory_mb}MB",
+            "temp_directory": str(self.home.cache / "spill"),
+            "preserve_insertion_order": False,
+        }
+
+    def _connect(self) -> duckdb.DuckDBPyConnection:
+        if not self.home.working.exists() and self.home.published.exists():
+            # The published file holds all of raw, so a deleted working copy costs nothing that was published.
+            self._copy(self.home.published, self.home.working, PRIVATE)
+        return duckdb.connect(self.home.working, config=self.config)
+
+    @contextmanager
+    def working(self) -> Iterator[Query]:
+        with self._connect() as db:
+            yield partial(_fetch, db)
+
+    def open_published(self) -> duckdb.DuckDBPyConnection:
+        if not self.is_published():
+            raise ThinktabError(f"Nothing is published in {self.home.root} yet. Start with `thinktab run PATH`.")
+        return duckdb.connect(self.home.published, read_only=True, config={"autoinstall_known_extensions": False})
+
+    @contextmanager
+    def published(self) -> Iterator[Query]:
+        with self.open_published() as db:
+            db.execute("set TimeZone = 'UTC'")
+            yield partial(_fetch, db)
+
+    def is_published(self) -> bool:
+        return self.home.published.exists()
+
+    def has_table(self, query: Query, name: str) -> bool:
+        schema, _, table = name.rpartition(".")
+        where = f"schema_name = {literal(schema or 'main')} and table_name = {literal(table)}"
+        return bool(query(f"select 1 from duckdb_tables() where {where}"))
+
+    def recall(self) -> "Memory":
+        from thinktab.loaders.memory import Memory, recall
+
+        with self.working() as query:
+            is_loaded = self.has_table(query, "raw._dlt_loads") and query("select 1 from raw._dlt_loads limit 1")
+            return recall(query) if is_loaded else Memory()
+
+    def land(self, folder: Path, load: "Load") -> None:
+        import dlt
+
+        from thinktab.loaders.landing import land
+
+        with self._connect() as db:
+            land(folder, load, dlt.destinations.duckdb(db))
+
+    def publish(self) -> None:
+        """Open readers keep the snapshot that they have; new ones get this one."""
+        with self._connect() as db:
+            db.execute("checkpoint")
+        self._copy(self.home.working, self.home.published, READ_ONLY)
+
+    def repriced_months(self) -> Rows:
+        with self.working() as query:
+            query(f"attach {literal(self.home.published)} as published (read_only)")
+            return query(REPRICED_MONTHS.format(published="published.fact_llm_call"))
+
+    def audit_connection(self) -> tuple[str, dict[str, Any]]:
+        from sqlalchemy import URL
+
+        # Without the first two, every result is discarded by a rollback before it is fetched.
+        arguments = {
+            "isolation_level": "AUTOCOMMIT",
+            "skip_autocommit_rollback": True,
+            "connect_args": {"read_only": True, "config": self.config},
+        }
+        url = URL.create("duckdb", database=str(self.home.working)).render_as_string()
+        return url, arguments
+
+    def _copy(self, source: Path, target: Path, mode: int) -> None:
+        copy = self.home.cache / "copy.duckdb"
+        copy.unlink(missing_ok=True)
+        try:
+            shutil.copyfile(source, copy)
+            with copy.open("rb+") as file:
+                os.fsync(file.fileno())
+            copy.chmod(mode)
+            # A log left by a writer that crashed would be replayed over the new file.
+            target.with_name(f"{target.name}.wal").unlink(missing_ok=True)
+            if os.name == "nt" and target.exists():
+                target.chmod(PRIVATE)
+            copy.replace(target)
+        finally:
+            copy.unlink(missing_ok=True)
+
+
+def _fetch(db: duckdb.DuckDBPyConnection, sql: str) -> Rows:
+    cursor = db.execute(sql)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]

@@ -1,0 +1,94 @@
+"""The folder that holds all of one warehouse's state."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from thinktab.errors import ThinktabError
+
+DEFAULT_HOME = ".thinktab"
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def at(cls, folder: str | Path) -> "Home":
+        return cls(Path(folder).expanduser().resolve())
+
+    @property
+    def published(self) -> Path:
+        """The audited file that analysts open."""
+        return self.root / "thinktab.duckdb"
+
+    @property
+    def working(self) -> Path:
+        """The private copy that is loaded and built. profiles.yml names the same path."""
+        return self.root / "work" / "thinktab.duckdb"
+
+    @property
+    def cache(self) -> Path:
+        """Whatever is safe to delete between runs."""
+        return self.root / "cache"
+
+    @property
+    def scratch(self) -> Path:
+        """The models that every build makes anew."""
+        return self.cache / "scratch.duckdb"
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "thinktab.toml"
+
+    @property
+    def overrides(self) -> Path:
+        return self.root / "overrides"
+
+    @property
+    def runs(self) -> Path:
+        return self.root / "work" / "runs.json"
+
+    @property
+    def notified(self) -> Path:
+        """What the webhook has already been told."""
+        return self.root / "work" / "notified.json"
+
+    @property
+    def data_docs(self) -> Path:
+        return self.root / "audit"
+
+    def remove_scratch(self) -> None:
+        for path in self.cache.glob(f"{self.scratch.name}*"):
+            path.unlink()
+
+    def write_atomically(self, path: Path, content: bytes) -> None:
+        draft = self.cache / path.name
+        draft.write_bytes(content)
+        draft.replace(path)
+
+    def log_traceback(self, error: Exception) -> Path:
+        import traceback
+
+        path = self.cache / "last-error.txt"
+        with suppress(OSError):
+            path.write_text("".join(traceback.format_exception(error)), "utf-8")
+        return path
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Create the home if it is new, and keep other writers out."""
+        from filelock import FileLock, Timeout
+
+        for folder in (self.working.parent, self.cache):
+            folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.root / ".lock", timeout=0, thread_local=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ThinktabError(f"Another run is using {self.root}. Try again when it has finished.") from None
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,46 @@
+"""Child processes that never outlive their parent, and tell it how far they are."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
+
+_context = multiprocessing.get_context("spawn")
+_progress: Any = None
+
+
+def new_counter() -> Any:
+    return _context.Value("q", 0)
+
+
+def start_pool(workers: int, counter: Any = None) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(workers, _context, initializer=_start_child, initargs=(counter,))
+
+
+def stop_pool(pool: ProcessPoolExecutor) -> None:
+    """End the pool's processes now, without waiting for an import or an interpreter to wind down."""
+    for process in list((pool._processes or {}).values()):
+        process.kill()
+    pool.shutdown(cancel_futures=True)
+
+
+def report_progress(amount: int) -> None:
+    if _progress is not None:
+        with _progress.get_lock():
+            _progress.value += amount
+
+
+def _start_child(counter: Any) -> None:
+    global _progress
+    _progress = counter
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    # A child that survived a killed run would go on writing with no lock held.
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

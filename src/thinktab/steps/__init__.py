@@ -1,0 +1,1 @@
+"""The job: load, build, audit, publish. `job.py` calls the steps in order."""

@@ -1,0 +1,72 @@
+"""What a run has to say, for people and for machines alike."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct, field
+
+from thinktab.engines import Query, Rows
+
+NOTES_SHOWN = 1000
+
+
+class Totals(Struct):
+    calls: int = 0
+    duplicates: int = 0
+    rejected: dict[str, int] = field(default_factory=dict)
+    coverage_by_calls: float | None = None
+    coverage_by_output: float | None = None
+
+
+class Summary(Struct, kw_only=True):
+    command: str
+    started_at: datetime
+    # published, unchanged, loaded, built or failed.
+    status: str = "failed"
+    error: str | None = None
+    warning: str | None = None
+    seconds: float = 0
+    step_seconds: dict[str, float] = field(default_factory=dict)
+    files: int = 0
+    records: int = 0
+    new_calls: int = 0
+    new_duplicates: int = 0
+    new_rejected: int = 0
+    totals: Totals | None = None
+    # By path: why a file was skipped, or what is still to be read of it.
+    skipped: dict[str, str] = field(default_factory=dict)
+    unfinished: dict[str, str] = field(default_factory=dict)
+    # Lines of this load that were rejected or lost a value: source_file, source_line and note.
+    bad_lines: list[dict[str, Any]] = field(default_factory=list)
+    repriced: list[dict[str, Any]] = field(default_factory=list)
+    alerts: list[dict[str, Any]] = field(default_factory=list)
+
+
+def read_totals(query: Query) -> Totals:
+    (row,) = query("""
+        select
+            coalesce(sum(calls), 0) as calls,
+            (select count(*) from fact_duplicate_record) as duplicates,
+            sum(measured_calls) * 1e0 / nullif(sum(measured_calls + unmeasured_calls), 0) as coverage_by_calls,
+            coalesce(sum(measured_output_tokens), 0) * 1e0 / nullif(sum(output_tokens), 0) as coverage_by_output
+        from agg_reasoning_by_task
+    """)
+    reasons = query("select reason, count(*) as calls from fact_rejected_call group by 1 order by 2 desc, 1")
+    return Totals(**row, rejected={reason["reason"]: reason["calls"] for reason in reasons})
+
+
+def read_alerts(query: Query) -> Rows:
+    return query("select alert_key, kind, usd_at_stake, message, action from fact_alert order by rank")
+
+
+def read_bad_lines(query: Query, after_load_id: int) -> Rows:
+    """A missing usage object is ordinary, and is only counted. The rest is worth a look at the line."""
+    reads = f"select {{}} from raw.file_reads where load_id > {after_load_id} and status = 'read'"
+    return query(f"""
+        select source_file, source_line, note from raw.read_notes where read_id in ({reads.format("read_id")})
+        union
+        select source_file, source_line, reason || ': ' || detail from fact_rejected_call
+        where reason != 'no_usage' and source_file in ({reads.format("path")})
+        order by 1, 2
+        limit {NOTES_SHOWN}
+    """)
