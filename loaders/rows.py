@@ -132,7 +132,6 @@ class BillLine(FileRow, kw_only=True):
     scope: Text = None
     period_start: Instant = None
     period_end: Instant = None
-    time_zone: Text = None
     model: Text = None
     surface: Text = None
     service_tier: Text = None
@@ -143,7 +142,8 @@ class BillLine(FileRow, kw_only=True):
     currency: Text = None
     quantity: Decimal | None = None
     quantity_unit: int = 1
-    charge_category: Text = None
+    # The export's input count includes its cache counts.
+    cache_is_inside_input: bool = False
     description: Text = None
 
 

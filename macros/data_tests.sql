@@ -18,7 +18,7 @@
 
     select * from shapes
     where
-        coalesce(reasoning_shape, '') not in ('nested', 'sibling', 'unknown')
+        coalesce(reasoning_shape, '') not in ('nested', 'sibling', 'exclusive', 'unknown')
         or coalesce(reasoning_count, '') not in ('trusted', 'approximate', 'positive_only', 'untrusted', 'not_offered')
         or coalesce(mode, '') not in ('*', 'sync', 'batch')
         or gap_owner not in ('input', 'output')

@@ -22,7 +22,7 @@ T = TypeVar("T", bound=Struct)
 
 TIERS = ("standard", "batch", "flex", "priority", "fast", "ultrafast", "scale", "provisioned", "reserved")
 CHOICES = {
-    "reasoning_shape": ("nested", "sibling", "unknown"),
+    "reasoning_shape": ("nested", "sibling", "exclusive", "unknown"),
     "reasoning_count": ("trusted", "approximate", "positive_only", "untrusted", "not_offered"),
     "gap_owner": ("output", "input"),
     "cache_shape": ("inside", "beside"),

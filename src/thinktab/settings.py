@@ -1,16 +1,50 @@
 """The settings file, `thinktab.toml` in the home folder. Every key is optional."""
 
 import datetime
+import difflib
+import re
+from collections.abc import Iterable
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from thinktab.errors import ThinktabError
 from thinktab.home import Home
 
 Positive = Annotated[float, Meta(gt=0)]
+
+# The fields of a flat log, and the headers that each is found under without a mapping.
+FLAT_COLUMNS = {
+    "input": ("input_tokens", "prompt_tokens", "prompt_token_count", "tokens_in", "in_tokens", "input"),
+    "output": ("output_tokens", "completion_tokens", "candidates_token_count", "tokens_out", "out_tokens", "output"),
+    "reasoning": (
+        *("reasoning_tokens", "thinking_tokens", "thoughts_tokens", "thoughts_token_count", "reasoning_output_tokens"),
+        *("reasoning", "thinking", "thoughts"),
+    ),
+    "cache_read": ("cache_read_tokens", "cached_tokens", "cache_read_input_tokens", "cached_input_tokens"),
+    "cache_write": ("cache_write_tokens", "cache_creation_input_tokens", "cache_creation_tokens"),
+    "total": ("total_tokens", "total_token_count"),
+    "call_id": ("call_id", "response_id", "request_id", "id"),
+    "occurred_at": ("occurred_at", "timestamp", "created_at", "datetime", "start_time", "ts", "date", "time"),
+    "vendor": ("vendor", "provider"),
+    "surface": ("surface",),
+    "model": ("model", "model_name", "model_id"),
+    "service_tier": ("service_tier", "tier"),
+    "finish_reason": ("finish_reason", "stop_reason"),
+    "task_class": ("task_class",),
+    "operation": ("operation", "operation_name", "op"),
+    "project": ("project",),
+    "effort": ("effort", "reasoning_effort"),
+    "thinking_budget": ("thinking_budget",),
+    "trace_id": ("trace_id",),
+    "latency_ms": ("latency_ms", "duration_ms", "latency"),
+    "latency_seconds": ("latency_seconds", "latency_s", "duration_s", "duration_seconds"),
+    "outcome": ("outcome",),
+    "tags": ("tags",),
+}
 
 
 class Section(Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
@@ -51,12 +85,41 @@ def read_settings(home: Home) -> Settings:
         return Settings()
     try:
         settings = msgspec.toml.decode(home.settings.read_text("utf-8-sig"), type=Settings)
+    except msgspec.ValidationError as error:
+        raise ThinktabError(f"{home.settings}: {_reworded(str(error))}") from None
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise ThinktabError(f"{home.settings}: {error}") from None
+        raise ThinktabError(f"{home.settings} is not valid TOML in UTF-8: {error}. Text needs quotes.") from None
+    for name in settings.columns:
+        if name.removesuffix("_tokens") not in FLAT_COLUMNS:
+            raise ThinktabError(f"{home.settings}: columns.{name} is not a field. {_suggestion(name, FLAT_COLUMNS)}")
     try:
         ZoneInfo(settings.time_zone)
     except (KeyError, ValueError, OSError):
         raise ThinktabError(
             f'{home.settings}: time_zone "{settings.time_zone}" is unknown. Use a name such as "Europe/Berlin".'
         ) from None
-    return settings
+    # The nightly job may start in any folder, so a relative path is relative to the settings file.
+    return replace(settings, sources=[_anchored(source, home) for source in settings.sources])
+
+
+def _anchored(source: Source, home: Home) -> Source:
+    is_relative = "://" not in source.path and not source.path.startswith("~")
+    return replace(source, path=str(home.root / source.path)) if is_relative else source
+
+
+def _reworded(message: str) -> str:
+    problem, _, place = message.partition(" - at `$.")
+    place = place.rstrip("`")
+    if unknown := re.search(r"unknown field `(.*)`", problem):
+        section = {"": Settings, "alerts": Alerts, "sources": Source}[place.partition("[")[0]]
+        key = f"{place}.{unknown[1]}".lstrip(".")
+        return f"{key} is not a setting. {_suggestion(unknown[1], section.__struct_fields__)}"
+    plain = {"`str`": "text in quotes", "`float`": "a number", "`int`": "a whole number", "`array`": "[[a list]]"}
+    for technical, words in plain.items():
+        problem = problem.replace(technical, words)
+    return f"{place}: {problem}."
+
+
+def _suggestion(name: str, names: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, list(names), n=1)
+    return f"Did you mean {close[0]}?" if close else f"Use one of {', '.join(names)}."

@@ -33,8 +33,10 @@ with checked as (
         and reported_reasoning_tokens is not null as is_untrusted,
         -- A row that expects no count says nothing about where one sits.
         case
-            when reasoning_count != 'not_offered' or reported_reasoning_tokens is null
-                then nullif(reasoning_shape, 'unknown')
+            when reasoning_count = 'not_offered' and reported_reasoning_tokens is not null then null
+            when reasoning_shape = 'exclusive' and reported_reasoning_tokens is not null then 'sibling'
+            when reasoning_shape = 'exclusive' then 'nested'
+            else nullif(reasoning_shape, 'unknown')
         end as listed_shape
     from {{ ref('int_reported') }}
 ),
@@ -150,6 +152,7 @@ select
     source_line,
     reporter,
     is_final,
+    is_floor,
     revision,
     is_replay,
     total_of_calls,

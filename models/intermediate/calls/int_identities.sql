@@ -39,14 +39,15 @@ by_vendor as (
 ),
 
 -- Two final records from one reporter with different counts prove that the id was reused.
+-- So do two unfinished ones with different input, which is known from the start.
 reused_ids as (
     select distinct
         link_key,
         call_vendor
     from by_vendor
-    where is_settled
-    group by link_key, call_vendor, reporter
-    having min(input_tokens) != max(input_tokens) or min(output_tokens) != max(output_tokens)
+    where is_settled or (is_floor and has_counts and not is_restatement and copy_number = 1)
+    group by link_key, call_vendor, reporter, is_settled
+    having min(input_tokens) != max(input_tokens) or (is_settled and min(output_tokens) != max(output_tokens))
 ),
 
 under_reused_id as (
@@ -88,7 +89,7 @@ variants as (
         coalesce(
             caller_key,
             min(caller_key) over (partition by link_key, call_vendor, call_input, call_output),
-            case when is_settled and reporter = 'provider' then own_mark end,
+            case when is_settled then own_mark end,
             min(case when is_settled then own_mark end) over (partition by link_key, call_vendor, call_input, call_output)
         ) as call_mark
     from with_output
@@ -109,7 +110,7 @@ ranked as (
             by_vendor.is_restatement,
             by_vendor.copy_number,
             by_vendor.has_counts desc,
-            by_vendor.output_basis = 'lower_bound' and not by_vendor.is_final,
+            by_vendor.is_floor,
             by_vendor.reporter != 'provider',
             by_vendor.is_final desc,
             by_vendor.revision desc nulls last,

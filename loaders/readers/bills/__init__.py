@@ -1,0 +1,1 @@
+"""Bills and providers' usage exports, one module for each source."""

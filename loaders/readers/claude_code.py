@@ -1,0 +1,99 @@
+"""Claude Code's transcripts, in ~/.claude/projects."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Raw, Struct, json
+
+from thinktab.loaders.readers.base import Context, Reader
+from thinktab.loaders.replies.anthropic import Message, message_record
+from thinktab.loaders.replies.content import json_object, objects
+from thinktab.loaders.rows import FileRow
+
+# Claude Code's own notices look like replies, but no model wrote them.
+NOT_A_MODEL = "<synthetic>"
+
+
+class Line(Struct, gc=False, rename="camel"):
+    type: Any = None
+    timestamp: Any = None
+    session_id: Any = None
+    request_id: Any = None
+    cwd: Any = None
+    message: Message | str | None = None
+
+
+class Output(Struct, gc=False):
+    output_tokens: float | None = None
+
+
+class Reply(Struct, gc=False):
+    """The best line so far of the reply that is being read, and the kinds of block on all its lines."""
+
+    number: int
+    line: Line
+    message: Message
+    kinds: list[Any]
+
+
+decode = json.Decoder(Line).decode
+decode_output = json.Decoder(Output | None, strict=False).decode
+
+
+class ClaudeCodeReader(Reader):
+    name = "claude_code"
+    expects = "Claude Code, Codex or Gemini CLI logs"
+    order = 20
+    needles = (b'"usage"',)
+
+    reply: Reply | None = None
+
+    @classmethod
+    def recognises(cls, item: dict[str, Any], context: Context) -> bool:
+        if item.get("type") in ("summary", "file-history-snapshot"):
+            return "leafUuid" in item or "snapshot" in item
+        is_turn = item.get("type") in ("user", "assistant") and "message" in item and "timestamp" in item
+        return is_turn or ("sessionId" in item and "type" in item and "projectHash" not in item)
+
+    def read(self, item: bytes) -> Sequence[FileRow]:
+        line = decode(item)
+        message, held = line.message, self.reply
+        if line.type != "assistant" or type(message) is not Message or message.model == NOT_A_MODEL:
+            return ()
+        kinds = [block.get("type") for block in objects(message.content)]
+        # One reply takes a line for each content block. Only its best line is landed.
+        if held and _continues(held, line, message):
+            held.kinds += kinds
+            if _rank(message) > _rank(held.message):
+                held.number, held.line, held.message = self.line, line, message
+            return ()
+        rows = self.finish()
+        self.reply = Reply(self.line, line, message, kinds)
+        return rows
+
+    def finish(self) -> Sequence[FileRow]:
+        reply, self.reply = self.reply, None
+        if reply is None:
+            return ()
+        record = message_record(reply.message, json_object(reply.message.usage), reply.kinds)
+        record.source_line = reply.number
+        record.reporter = "claude_code"
+        record.surface = "messages"
+        record.occurred_at = self.time(reply.line.timestamp)
+        record.trace_id = reply.line.session_id
+        record.project = reply.line.cwd
+        # With no stop reason, the output count is the placeholder from the start of the stream.
+        record.is_floor = reply.message.stop_reason is None
+        record.is_final = not record.is_floor
+        return (record,)
+
+
+def _continues(held: Reply, line: Line, message: Message) -> bool:
+    """Behind a gateway there is no request id, and the message id may be a constant."""
+    is_same_request = message.id == held.message.id and line.request_id == held.line.request_id
+    return is_same_request and message.id is not None and (line.request_id is not None or message.usage == held.message.usage)
+
+
+def _rank(message: Message) -> tuple[bool, float]:
+    usage = decode_output(message.usage or Raw(b"null"))
+    return message.stop_reason is not None, (usage and usage.output_tokens) or 0

@@ -1,0 +1,60 @@
+"""Helpers for readers of formats that have counts but no provider's usage object."""
+
+from functools import lru_cache
+from typing import Any
+
+from msgspec import DecodeError, json
+
+from thinktab.loaders.files.tables import column_name
+from thinktab.loaders.values import PLAIN, BadValueError, Spelling, amount
+
+NULL_SPELLINGS = {"", "-", "n/a", "#n/a", "na", "nan", "none", "null", "unknown", "\\n"}
+NOT_A_NUMBER = "not a number"
+
+decode_object = json.Decoder(dict[str, Any]).decode
+snake_case = lru_cache(4096)(column_name)
+
+
+def with_snake_case_keys(row: dict[str, Any]) -> dict[str, Any]:
+    return dict(zip(map(snake_case, row), row.values(), strict=True))
+
+
+def embedded(value: Any) -> Any:
+    """Exports write nested objects either as they are, or as JSON inside a string."""
+    if type(value) is not str:
+        return value
+    try:
+        return json.decode(value)
+    except DecodeError:
+        return None
+
+
+def embedded_object(value: Any) -> dict[str, Any]:
+    value = embedded(value)
+    return value if type(value) is dict else {}
+
+
+def count(value: Any, spelling: Spelling = PLAIN) -> Any:
+    """A count as it was written. Text that is no number is not kept, since a misread column may hold a prompt."""
+    if value is None or type(value) is int or type(value) is float:
+        return value
+    if type(value) is not str:
+        return NOT_A_NUMBER
+    if value.isdecimal() and len(value) < 19:
+        return int(value)
+    if value.strip().lower() in NULL_SPELLINGS:
+        return None
+    try:
+        return float(amount(value[:40], spelling) or 0)
+    except BadValueError:
+        return NOT_A_NUMBER
+
+
+def flat_usage(counts: dict[str, Any], spelling: Spelling = PLAIN) -> bytes | None:
+    """A usage object in the `flat` dialect. stg_flat__usage lists the names."""
+    kept = {name: value if type(value) is int else count(value, spelling) for name, value in counts.items() if value is not None}
+    return json.encode(kept) if kept else None
+
+
+def milliseconds(start: int | None, end: int | None) -> float | None:
+    return (end - start) / 1000 if start and end else None

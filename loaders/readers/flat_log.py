@@ -1,0 +1,75 @@
+"""A log with one row a call, in JSON Lines, CSV, TSV or Parquet."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from thinktab.loaders.files.tables import SURPLUS
+from thinktab.loaders.readers.base import Context, Reader
+from thinktab.loaders.readers.fields import NOT_A_NUMBER, count, decode_object, embedded, flat_usage, snake_case
+from thinktab.loaders.rows import FileRow, UsageRecord
+from thinktab.settings import FLAT_COLUMNS
+
+COUNTS = ("input", "cache_read", "cache_write", "output", "reasoning", "total")
+NUMBERS = ("latency_ms", "thinking_budget", "outcome")
+TEXTS = ("vendor", "surface", "model", "service_tier", "finish_reason", "task_class", "effort", "trace_id", "operation", "project")
+# Under these names, a log may just as well hold the text itself.
+MAY_HOLD_TEXT = ("input", "output", "reasoning", "thinking", "thoughts")
+
+
+@lru_cache(256)
+def _find_columns(headers: tuple[str, ...], mapping: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    """For each of our fields, the header that holds it. The user's mapping goes first."""
+    header_of = {snake_case(header): header for header in headers}
+    mapped = {field.removesuffix("_tokens"): (snake_case(header),) for field, header in mapping}
+    found = {}
+    for field, names in FLAT_COLUMNS.items():
+        if name := next((name for name in (*mapped.get(field, ()), *names) if name in header_of), None):
+            found[field] = header_of[name]
+    return found
+
+
+def _columns(row: dict[str, Any], mapping: Mapping[str, str]) -> dict[str, str]:
+    return _find_columns(tuple(row), tuple(mapping.items()))
+
+
+class FlatLogReader(Reader):
+    name = "flat_log"
+    expects = "a table with input and output token columns (see `columns` in the settings)"
+    order = 75
+    uses_columns = True
+
+    @classmethod
+    def recognises(cls, item: dict[str, Any], context: Context) -> bool:
+        if type(item.get("response")) is dict or "events" in item:
+            return False
+        columns = _columns(item, context.columns)
+        counts = [count(item[columns[side]], context.spelling) for side in ("input", "output") if side in columns]
+        return len(counts) == 2 and NOT_A_NUMBER not in counts and counts != [None, None]
+
+    def read(self, item: bytes) -> Sequence[FileRow]:
+        cells, spelling = decode_object(item), self.context.spelling
+        if SURPLUS in cells:
+            return self.unreadable("shifted_cells")
+        if str(next(iter(cells.values()), "")).lower() in ("total", "grand total", "sum"):
+            return ()
+        columns = _columns(cells, self.context.columns)
+        row = {field: cells[header] for field, header in columns.items()}
+        if snake_case(columns.get("reasoning", "")) in MAY_HOLD_TEXT and count(row["reasoning"], spelling) == NOT_A_NUMBER:
+            del row["reasoning"]
+        record = UsageRecord(
+            dialect="flat",
+            reporter="flat_log",
+            usage_json=flat_usage({name: row.get(name) for name in COUNTS}, spelling),
+            call_id=row.get("call_id"),
+            occurred_at=self.time(row.get("occurred_at")),
+            **{name: row[name] for name in TEXTS if name in row},
+            **{name: count(row[name], spelling) for name in NUMBERS if name in row},
+        )
+        if str(record.call_id).isdecimal():
+            record.caller_key = ""  # A row number, which another file will use again.
+        if isinstance(seconds := count(row.get("latency_seconds"), spelling), int | float):
+            record.latency_ms = seconds * 1000
+        if tags := row.get("tags"):
+            record.tags = self.tags(embedded(tags) or tags)
+        return (record,)

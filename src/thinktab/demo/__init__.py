@@ -1,0 +1,1 @@
+"""Synthetic traffic, for `thinktab demo`, the tests and the benchmarks."""
