@@ -24,7 +24,7 @@ models:
       +materialized: table
       +incremental_strategy: append
       +on_schema_change: append_new_columns
-      +contract: {enforced: false}
+      +contract: {enforced: true}
       +persist_docs: {relation: true, columns: true}
 
 seeds:

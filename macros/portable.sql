@@ -1,23 +1,5 @@
 {# Small helpers, and the places where DuckDB and Trino spell or mean things differently. #}
 
-{% macro usd(expression) -%}
-    cast({{ expression }} as decimal(38, 15))
-{%- endmacro %}
-
-{% macro total(expression) -%}
-    cast(sum({{ expression }}) as bigint)
-{%- endmacro %}
-
-{# Null, and never 0, when the denominator is 0. #}
-{% macro ratio(numerator, denominator) -%}
-    (cast({{ numerator }} as double) / nullif(cast({{ denominator }} as double), 0))
-{%- endmacro %}
-
-{# For sentences. #}
-{% macro as_text(number, decimals=0) -%}
-    cast(cast({{ number }} as decimal(30, {{ decimals }})) as varchar)
-{%- endmacro %}
-
 {% macro days_after(day, count) -%}
     cast({{ day }} + ({{ count }}) * interval '1' day as date)
 {%- endmacro %}
@@ -81,8 +63,8 @@
 
 
 {# Rows numbered from `first` to `last`, both included, in a column called `name`. #}
-{% macro join_numbers(first, last, name) -%}
-    cross join unnest({{ adapter.dispatch('series_function')() }}({{ first }}, {{ last }})) as numbers ({{ name }})
+{% macro join_numbers(first, last, name, alias='numbers') -%}
+    cross join unnest({{ adapter.dispatch('series_function')() }}({{ first }}, {{ last }})) as {{ alias }} ({{ name }})
 {%- endmacro %}
 
 {% macro duckdb__series_function() %}{{ return('generate_series') }}{% endmacro %}
@@ -150,4 +132,19 @@
     {%- for column in adapter.get_columns_in_relation(relation) if column.name not in except -%}
         {{ alias }}.{{ column.name }}{{ ', ' if not loop.last }}
     {%- endfor -%}
+{%- endmacro %}
+
+
+{# An aggregate: the 50th, 95th and 99th percentiles as a list, each a value that occurred. #}
+{% macro percentiles(value) -%}
+    {{ adapter.dispatch('percentiles')(value) }}
+{%- endmacro %}
+
+{% macro duckdb__percentiles(value) -%}
+    quantile_disc({{ value }}, [0.5, 0.95, 0.99])
+{%- endmacro %}
+
+{# Trino has only a sketch, which is what a warehouse of that size needs. #}
+{% macro trino__percentiles(value) -%}
+    approx_percentile({{ value }}, array[0.5, 0.95, 0.99])
 {%- endmacro %}

@@ -23,3 +23,6 @@ seeds:
     description: Vendors whose reply ids repeat between different calls, and so never identify one.
     columns:
       - {name: vendor, data_tests: [unique]}
+
+  - name: alert_kinds
+    description: What each kind of data-quality alert says, and what to do about it.

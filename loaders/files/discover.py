@@ -73,7 +73,7 @@ def _list_local(pattern: str, home: str, problems: dict[str, str]) -> Iterator[s
     if not matches:
         problems[_printable(pattern)] = "no such file, folder or match"
     # The home's own files are never input, even when it lies inside a source folder.
-    own = tuple(os.path.join(home, name) for name in ("work", "cache", "overrides", "thinktab.", "report.", "audit"))
+    own = tuple(os.path.join(home, name.replace("/", os.sep)) for name in ("work/", "cache/", "overrides/", "thinktab.", "report.html", "audit/"))
     for match in map(os.path.realpath, matches):
         if not os.path.isdir(match):
             yield from () if match.startswith(own) else (match,)

@@ -24,7 +24,7 @@ def reference_hash(overrides: Overrides, settings: Settings, stale: list[StaleSo
 
 def rules_hash(overrides: Overrides, settings: Settings) -> str:
     shapes = [replace(shape, evidence=None) for shape in overrides.shapes]
-    return _hash(shapes, overrides.task_rules, settings.time_zone)
+    return _hash(shapes, overrides.task_rules, settings.time_zone, settings.alerts.trace_token_cap)
 
 
 def snapshot(

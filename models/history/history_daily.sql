@@ -71,14 +71,16 @@ select
     -- For the spend change: priced calls only.
     {{ total('case when input_cost_usd is not null then input_tokens end') }} as priced_input_tokens,
     {{ total('case when output_cost_usd is not null then output_tokens end') }} as priced_output_tokens,
-    {{ total('cache_read_tokens') }} as cache_read_tokens,
-    {{ total('cache_write_tokens') }} as cache_write_tokens,
+    {{ calls_where('output_cost_usd is not null and split_reasoning is not null') }} as priced_split_calls,
+    {{ total('case when output_cost_usd is not null then split_reasoning end') }} as priced_split_reasoning_tokens,
+    {{ total('case when output_cost_usd is not null and split_reasoning is not null then output_tokens end') }}
+        as priced_split_output_tokens,
     sum(input_cost_usd) as input_cost_usd,
     sum(cache_read_cost_usd) as cache_read_cost_usd,
     sum(cache_write_cost_usd) as cache_write_cost_usd,
     sum(output_cost_usd) as output_cost_usd,
-    {{ usd('sum(cache_read_tokens * input_usd_per_token)') }} as cache_reads_at_full_rate_usd,
-    {{ usd('sum(cache_write_tokens * input_usd_per_token)') }} as cache_writes_at_full_rate_usd,
+    {{ usd('sum(coalesce(cache_read_tokens, 0) * input_usd_per_token)') }} as cache_reads_at_full_rate_usd,
+    {{ usd('sum(coalesce(cache_write_tokens, 0) * input_usd_per_token)') }} as cache_writes_at_full_rate_usd,
 
     -- For drift. The offset keeps calls with no reasoning from dominating the logarithm.
     {{ calls_where('split_reasoning is not null') }} as split_calls,

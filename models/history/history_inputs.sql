@@ -3,6 +3,8 @@
 -- What the facts were derived from. It is written last, so a build that is cut short is done again.
 -- depends_on: {{ ref('fact_duplicate_record') }}
 -- depends_on: {{ ref('agg_usage_daily') }}
+-- depends_on: {{ ref('agg_waste') }}
+-- depends_on: {{ ref('agg_trace') }}
 -- depends_on: {{ ref('pending_links') }}
 
 select

@@ -59,6 +59,11 @@ class Home:
     def data_docs(self) -> Path:
         return self.root / "audit"
 
+    @property
+    def bills(self) -> Path:
+        """Where `thinktab pull` saves what it fetched."""
+        return self.root / "bills"
+
     def remove_scratch(self) -> None:
         for path in self.cache.glob(f"{self.scratch.name}*"):
             path.unlink()

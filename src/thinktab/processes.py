@@ -10,6 +10,10 @@ from typing import Any
 _context = multiprocessing.get_context("spawn")
 _progress: Any = None
 
+# The tracker cleans up after a child that is ended. Its warning that it did so would only alarm.
+_QUIET_TRACKER = "ignore::UserWarning:multiprocessing.resource_tracker"
+os.environ["PYTHONWARNINGS"] = ",".join(filter(None, [os.environ.get("PYTHONWARNINGS"), _QUIET_TRACKER]))
+
 
 def new_counter() -> Any:
     return _context.Value("q", 0)

@@ -4,6 +4,7 @@
 
 select
     call_key as total_key,
+    {{ as_instant('occurred_at') }} as occurred_at,
     call_date,
     vendor,
     surface,

@@ -1,8 +1,223 @@
+"""The commands that read the published marts."""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
-share=click.Command('share')
-show=click.Command('show')
-explain=click.Command('explain')
-reconcile=click.Command('reconcile')
-report=click.Command('report')
-query=click.Command('query')
-export=click.Command('export')
+
+from thinktab.answers.queries import DIMENSIONS, DRIVERS, Period
+from thinktab.cli import options
+from thinktab.errors import ThinktabError
+from thinktab.home import Home
+
+if TYPE_CHECKING:
+    from thinktab.engines import Rows
+
+QUESTIONS = ("drift", "effort", "waste", "traces", "carried", "hidden", "forecast", "quality", "alerts")
+NO_CALLS = "There are no calls in this period."
+
+
+def _ask(home: Home, *statements: str) -> list["Rows"]:
+    from thinktab.engines import engine_for
+
+    with engine_for(home).published() as query:
+        return [query(sql) for sql in statements]
+
+
+def _period(since: date | None, until: date | None) -> Period:
+    if since and until and since > until:
+        raise click.UsageError("--since is after --until.")
+    return Period(since, until)
+
+
+def _dimensions(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    names = [name.strip().replace("-", "_") for value in values for name in value.split(",")]
+    names = [{"task": "task_class", "tier": "service_tier", "call_date": "day"}.get(name, name) for name in names]
+    if unknown := [name for name in names if name not in DIMENSIONS]:
+        raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(DIMENSIONS)}.")
+    return list(dict.fromkeys(names))
+
+
+@click.command()
+@click.option(
+    "--by", multiple=True, default=["task_class"], callback=_dimensions, help=f"Any of {', '.join(DIMENSIONS)}."
+)
+@options.since
+@options.until
+@options.output_format
+@options.home
+def share(by: list[str], since: date | None, until: date | None, output_format: str, home: Home) -> None:
+    """Reasoning's share of output and cost, by task class."""
+    print_share(home, by, _period(since, until), output_format)
+
+
+def print_share(home: Home, by: list[str], period: Period, output_format: str) -> None:
+    from thinktab.answers import queries, views
+    from thinktab.cli.output import print_rows, say
+
+    is_table = output_format == "table"
+    rows, *total = _ask(home, queries.share(by, period), *([queries.share([], period)] if is_table else []))
+    if is_table and len(rows) > 1:
+        rows.append(dict.fromkeys(by, "") | {by[0]: "(all)"} | total[0][0])
+    print_rows(rows, output_format, views.share_columns(by))
+    if is_table and not rows:
+        say(NO_CALLS)
+
+
+@click.command()
+@click.argument("question", type=click.Choice(QUESTIONS))
+@options.since
+@options.until
+@options.output_format
+@options.home
+def show(question: str, since: date | None, until: date | None, output_format: str, home: Home) -> None:
+    """Drift, effort, waste, traces, forecast, quality and more.
+
+    \b
+    drift     Which task class changed its reasoning share, and when?
+    effort    Which effort, and which model, for each task class?
+    waste     What was cut off, gave no answer or overran its budget?
+    traces    What does one unit of work cost?
+    carried   What does earlier steps' reasoning cost again as input?
+    hidden    How much does a model think when it reports no split?
+    forecast  Where will this month and the next land?
+    quality   How far can each route's figures be trusted?
+    alerts    What needs attention?
+    """
+    from thinktab.answers.views import VIEWS
+    from thinktab.cli.output import print_rows, say
+
+    view = VIEWS[question]
+    if (since or until) and not view.has_dates:
+        raise click.UsageError(f"`show {question}` covers all history, and takes no --since or --until.")
+    (rows,) = _ask(home, view.sql(_period(since, until)))
+    print_rows(rows, output_format, view.columns)
+    if output_format == "table" and not rows:
+        say(view.when_empty)
+    elif output_format == "table" and question == "carried":
+        say(f"\n{rows[0]['assumptions']}", keep_lines=True)
+
+
+@click.command()
+@click.argument("from_month", type=click.DateTime(["%Y-%m"]))
+@click.argument("to_month", type=click.DateTime(["%Y-%m"]))
+@options.output_format
+@options.home
+def explain(from_month: date, to_month: date, output_format: str, home: Home) -> None:
+    """Why spend changed between two months, such as 2026-10 2026-11."""
+    from thinktab.answers import queries
+    from thinktab.answers.views import TASK, figure
+    from thinktab.cli.output import print_rows, say
+    from thinktab.figures import money, signed_money, words
+
+    months = [date(month.year, month.month, 1) for month in (from_month, to_month)]
+    rows, known = _ask(home, queries.spend_change(*months), "select distinct month from agg_spend_monthly")
+    if missing := [month for month in months if month not in [row["month"] for row in known]]:
+        raise ThinktabError(f"There are no calls in {missing[0]:%Y-%m}. `thinktab share --by month` lists the months.")
+    if output_format != "table":
+        print_rows(rows, output_format, ())
+        return
+    total = {name: sum(row[name] for row in rows) for name in rows[0] if name.endswith(("_usd", "_calls"))}
+    drivers = [name for name in DRIVERS if any(round(row[f"{name}_usd"], 6) for row in rows)]
+    columns = [TASK, figure(f"{months[0]:%Y-%m}", "from_usd", money), figure(f"{months[1]:%Y-%m}", "to_usd", money)]
+    columns += [figure(words(name).capitalize(), f"{name}_usd", signed_money) for name in ("change", *drivers)]
+    print_rows([*rows, total | {"task_class": "(all)"}] if len(rows) > 1 else rows, "table", columns)
+    saved, premium = total["cache_read_saving_usd"], total["cache_write_premium_usd"]
+    say()
+    if saved or premium:
+        verdict = "paid" if saved >= premium else "did not pay"
+        say(f"Caching {verdict} for its writes in {months[1]:%Y-%m}: reads saved {money(saved)}, writes cost {money(premium)} extra.")
+    say(f"Left out: {total['unpriced_calls']:,} unpriced and {total['rejected_calls']:,} rejected calls.")
+
+
+@click.command()
+@options.since
+@options.until
+@options.output_format
+@options.home
+def reconcile(since: date | None, until: date | None, output_format: str, home: Home) -> None:
+    """Compare cost with the bill, and explain each gap.
+
+    The table is by month, model and cause. CSV and JSON have every line.
+    """
+    from thinktab.answers import queries
+    from thinktab.answers.views import RECONCILIATION_COLUMNS
+    from thinktab.cli.output import print_rows, say
+    from thinktab.figures import money
+
+    sql = queries.reconciliation_by_cause if output_format == "table" else queries.reconciliation
+    (rows,) = _ask(home, sql(_period(since, until)))
+    if output_format != "table":
+        print_rows(rows, output_format, ())
+        return
+    billed = [row for row in rows if row["cause"] != "no_bill_loaded"]
+    print_rows(billed, "table", RECONCILIATION_COLUMNS)
+    say("" if billed else "No bill covers this period. Give one to `thinktab run`, or fetch one with `thinktab pull`.")
+    for row in billed:
+        if row["cause"] != "matched":
+            worst = f" (the largest of {row['lines']} lines)" if row["lines"] > 1 else ""
+            say(f"{row['month']:%Y-%m} {row['model'] or row['vendor']}{worst}: {row['evidence']}")
+    if unbilled := [row for row in rows if row not in billed]:
+        vendors = ", ".join(sorted({row["vendor"] for row in unbilled}))
+        say(f"No bill covers {money(sum(row['computed_usd'] or 0 for row in unbilled))} of calls to {vendors}.")
+
+
+@click.command()
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: report.html in the home]")
+@options.since
+@options.until
+@options.home
+def report(out: Path | None, since: date | None, until: date | None, home: Home) -> None:
+    """Write one HTML file of totals that opens with no network."""
+    from thinktab.cli.output import say
+    from thinktab.report.page import write_report
+
+    say(f"Wrote {write_report(home, _period(since, until), out)}")
+
+
+@click.command()
+@click.argument("sql")
+@options.output_format
+@options.home
+def query(sql: str, output_format: str, home: Home) -> None:
+    """Run one read-only SQL query on the published marts."""
+    from decimal import Decimal
+
+    from thinktab.answers.views import Column
+    from thinktab.cli.output import print_rows, say
+    from thinktab.engines import engine_for
+    from thinktab.figures import text
+
+    names, rows = engine_for(home).user_query(sql)
+
+    def column(name: str) -> Column:
+        is_figure = any(type(row[name]) in (int, float, Decimal) for row in rows[:100])
+        return Column(name, lambda row: f"{row[name].normalize():f}" if type(row[name]) is Decimal else text(row[name]), is_figure)
+
+    print_rows(rows, output_format, [column(name) for name in names], names)
+    if output_format == "table" and not rows:
+        say("No rows.")
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default="thinktab-export")
+@click.option(
+    "--format", "file_format", type=click.Choice(["parquet", "csv", "focus"]), default="parquet", show_default=True
+)
+@click.option("--totals-only", is_flag=True, help="Leave out everything about single calls, traces and files.")
+@options.home
+def export(folder: Path, file_format: str, totals_only: bool, home: Home) -> None:
+    """Write the marts as Parquet or CSV, or spend as FOCUS rows."""
+    from thinktab.answers.export import DETAILED, export
+    from thinktab.cli.output import say
+    from thinktab.engines import engine_for
+    from thinktab.engines.duckdb import DuckDBEngine
+
+    engine = engine_for(home)
+    if not isinstance(engine, DuckDBEngine):
+        raise ThinktabError("On Trino the marts are Iceberg tables, which are Parquet already. Use `thinktab query`.")
+    if totals_only and (earlier := [path for path in folder.glob("*") if path.stem in DETAILED]):
+        raise ThinktabError(f"{earlier[0]} is from an earlier export and is not a total. Export to an empty folder.")
+    paths = export(engine, folder, file_format, totals_only=totals_only)
+    say(f"Wrote {paths[0]}" if len(paths) == 1 else f"Wrote {len(paths)} files to {folder}")

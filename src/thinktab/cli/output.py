@@ -24,8 +24,8 @@ def printable(text: str, *, keep_lines: bool = False) -> str:
     return _UNPRINTABLE.sub(lambda found: "\n" if keep_lines and found[0] == "\n" else ascii(found[0])[1:-1], text)
 
 
-def say(text: str = "", *, style: dict[str, Any] | None = None, err: bool = False) -> None:
-    click.secho(printable(text, keep_lines=err), err=err, **(style or {}))
+def say(text: str = "", *, style: dict[str, Any] | None = None, err: bool = False, keep_lines: bool = False) -> None:
+    click.secho(printable(text, keep_lines=err or keep_lines), err=err, **(style or {}))
 
 
 def print_rows(rows: Rows, output_format: str, columns: Sequence["Column"], names: Sequence[str] = ()) -> None:

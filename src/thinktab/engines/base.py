@@ -35,6 +35,14 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''").replace("\0", "") + "'"
 
 
+def named_rows(cursor: Any) -> tuple[list[str], Rows]:
+    """The result of a DB-API cursor."""
+    rows = cursor.fetchall()
+    names = [column[0] for column in cursor.description or ()]
+    names = [name if names.index(name) == number else f"{name}_{number + 1}" for number, name in enumerate(names)]
+    return names, [dict(zip(names, row, strict=True)) for row in rows]
+
+
 class Engine(ABC):
     # The target in profiles.yml.
     target: ClassVar[str]
@@ -49,6 +57,10 @@ class Engine(ABC):
     @abstractmethod
     def published(self) -> AbstractContextManager[Query]:
         """The audited tables, read-only."""
+
+    @abstractmethod
+    def user_query(self, sql: str) -> tuple[list[str], Rows]:
+        """A user's own SELECT on the published tables: its columns' names, made unique, and its rows."""
 
     @abstractmethod
     def is_published(self) -> bool: ...

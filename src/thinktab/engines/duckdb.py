@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from thinktab.engines.base import REPRICED_MONTHS, Engine, Query, Rows, literal
+from thinktab.engines.base import REPRICED_MONTHS, Engine, Query, Rows, literal, named_rows
 from thinktab.errors import ThinktabError
 
 if TYPE_CHECKING:
@@ -55,8 +55,18 @@ class DuckDBEngine(Engine):
     @contextmanager
     def published(self) -> Iterator[Query]:
         with self.open_published() as db:
-            db.execute("set TimeZone = 'UTC'")
             yield partial(_fetch, db)
+
+    def user_query(self, sql: str) -> tuple[list[str], Rows]:
+        with self.open_published() as db:
+            try:
+                # A read-only file does not stop COPY, ATTACH or INSTALL.
+                if [statement.type.name for statement in db.extract_statements(sql)] not in (["SELECT"], ["EXPLAIN"]):
+                    raise ThinktabError("`thinktab query` runs one SELECT. The published file is read-only.")
+                db.execute(f"set TimeZone = {literal(self.settings.time_zone)}; set enable_external_access = false")
+                return named_rows(db.execute(sql))
+            except duckdb.Error as error:
+                raise ThinktabError(str(error)) from None
 
     def is_published(self) -> bool:
         return self.home.published.exists()
@@ -122,6 +132,4 @@ class DuckDBEngine(Engine):
 
 
 def _fetch(db: duckdb.DuckDBPyConnection, sql: str) -> Rows:
-    cursor = db.execute(sql)
-    names = [column[0] for column in cursor.description]
-    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+    return named_rows(db.execute(sql))[1]

@@ -1,0 +1,81 @@
+with sums as (
+    select
+        task_class,
+        vendor,
+        model,
+        effort,
+        count(*) as calls,
+        count(reasoning_tokens) as measured_calls,
+        count(cost_usd) as priced_calls,
+        count(reasoning_cost_usd) as calls_with_reasoning_cost,
+        cast(sum(cost_usd) as double) as cost,
+        cast(sum(reasoning_cost_usd) as double) as reasoning_cost,
+        sum(total_tokens) as tokens,
+        avg(cast(output_usd_per_token as double)) as output_rate,
+        sum(output_tokens - visible_output_tokens) as split_reasoning,
+        sum(visible_output_tokens) as split_visible,
+        {{ percentiles('reasoning_tokens') }} as reasoning,
+        {{ percentiles('output_tokens') }} as output,
+        {{ percentiles('latency_ms') }} as latency,
+        sum(output_tokens) filter (where latency_ms > 0) as timed_output,
+        sum(latency_ms) as timed_ms,
+        count(outcome) as scored_calls,
+        sum(outcome) as successes,
+        cast(sum(cost_usd) filter (where outcome is not null) as double) as scored_cost
+    from {{ ref('fact_llm_call') }}
+    group by task_class, vendor, model, effort
+),
+
+costs as (
+    select
+        *,
+        case when priced_calls = calls then cost / calls end as cost_per_call
+    from sums
+),
+
+-- A model is a false economy beside one with a higher output price and a lower cost per call.
+better_buys as (
+    select
+        cheap.task_class,
+        cheap.vendor,
+        cheap.model,
+        coalesce(cheap.effort, '') as effort,
+        min_by(dear.model, dear.cost_per_call) as model_that_costs_less
+    from costs as cheap
+    inner join costs as dear on cheap.task_class = dear.task_class
+    where
+        cheap.model != dear.model
+        and cheap.output_rate < 0.99 * dear.output_rate
+        and cheap.cost_per_call > dear.cost_per_call
+    group by 1, 2, 3, 4
+)
+
+select
+    costs.task_class,
+    costs.vendor,
+    costs.model,
+    costs.effort,
+    costs.calls,
+    costs.measured_calls,
+    costs.cost_per_call as cost_per_call_usd,
+    case when costs.calls_with_reasoning_cost = costs.calls then costs.reasoning_cost / costs.calls end
+        as reasoning_cost_per_call_usd,
+    costs.output_rate * 1e6 as output_usd_per_million,
+    {{ ratio('costs.split_reasoning', 'costs.split_visible') }} as hidden_to_visible_ratio,
+    {%- for name, column in [('reasoning', 'reasoning_tokens'), ('output', 'output_tokens'), ('latency', 'latency_ms')] %}
+        {%- for point in ['p50', 'p95', 'p99'] %}
+            cast(costs.{{ name }}[{{ loop.index }}] as double) as {{ column }}_{{ point }},
+        {%- endfor %}
+    {%- endfor %}
+    {{ ratio('costs.timed_output * 1e3', 'costs.timed_ms') }} as output_tokens_per_second,
+    costs.scored_calls,
+    {{ ratio('costs.successes', 'costs.scored_calls') }} as mean_outcome,
+    case when costs.priced_calls = costs.calls then {{ ratio('costs.scored_cost', 'costs.successes') }} end
+        as cost_per_success_usd,
+    better_buys.model_that_costs_less is not null as is_false_economy,
+    better_buys.model_that_costs_less
+from costs
+left join better_buys
+    on
+        costs.task_class = better_buys.task_class and costs.vendor = better_buys.vendor
+        and costs.model = better_buys.model and coalesce(costs.effort, '') = better_buys.effort

@@ -1,0 +1,50 @@
+models:
+  - name: agg_trace
+    description: One row per trace.
+    columns:
+      - name: trace_id
+        data_type: varchar
+        description: The unit of work that the call belongs to; for an agent's log, its session.
+        data_tests: [unique]
+      - name: task_class
+        data_type: varchar
+        description: That of its first call.
+      - name: call_date
+        data_type: date
+        description: The date of its first call.
+      - name: started_at
+        data_type: timestamp with time zone
+        description: The time of its first call.
+      - name: last_call_at
+        data_type: timestamp with time zone
+        description: The time of its last call.
+      - name: steps
+        data_type: bigint
+        description: Its calls.
+      - name: measured_steps
+        data_type: bigint
+        description: Those with a reasoning count.
+      - name: input_tokens
+        data_type: bigint
+        description: All input, with cache reads, cache writes and tool-use prompts.
+      - name: output_tokens
+        data_type: bigint
+        description: All billed output, reasoning included.
+      - name: reasoning_tokens
+        data_type: bigint
+        description: Null if any step's is.
+      - name: measured_reasoning_tokens
+        data_type: bigint
+        description: The reasoning of the calls that have a count. Null if none has.
+      - name: cost_usd
+        data_type: decimal(38,15)
+        description: Null if any step is unpriced.
+      - name: measured_cost_usd
+        data_type: decimal(38,15)
+        description: The cost of the priced calls. Null if there are none.
+      - name: reasoning_cost_usd
+        data_type: decimal(38,15)
+        description: Null if any step's is.
+      - name: is_over_cap
+        data_type: boolean
+        description: Input plus output is above the setting alerts.trace_token_cap.

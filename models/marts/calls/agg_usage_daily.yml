@@ -1,0 +1,106 @@
+models:
+  - name: agg_usage_daily
+    description: One row per day, task class, vendor, surface, model, effort and tier. docs/queries.md shows how to roll it up.
+    data_tests:
+      - unique_together:
+          arguments: {columns: [call_date, task_class, vendor, surface, model, effort, service_tier]}
+    columns:
+      - name: call_date
+        data_type: date
+        description: The date in the reporting time zone. Null when the source has no time.
+      - name: task_class
+        data_type: varchar
+        description: The caller's label, else the first matching rule's, else `unclassified`.
+      - name: vendor
+        data_type: varchar
+        description: Who bills; `unknown` if neither the file nor the model's name says.
+      - name: surface
+        data_type: varchar
+        description: The API that was called; `unknown` if the source does not say.
+      - name: model
+        data_type: varchar
+        description: The model that the reply names, else the one asked for. It decides shape, price and drift.
+      - name: effort
+        data_type: varchar
+        description: The reasoning effort asked for, in lower case.
+      - name: service_tier
+        data_type: varchar
+        description: "`standard`, `batch`, `flex`, `priority` and so on. `standard` when none was reported."
+      - name: calls
+        data_type: bigint
+        description: Calls in fact_llm_call.
+      - name: rejected_calls
+        data_type: bigint
+        description: Calls that were rejected. They may have been billed, and are in no other figure.
+      - name: unitemised_calls
+        data_type: bigint
+        description: Calls known only through fact_usage_total. Their tokens and cost are included.
+      - name: measured_calls
+        data_type: bigint
+        description: Calls with a reasoning count.
+      - name: unmeasured_calls
+        data_type: bigint
+        description: Calls with no reasoning count. Roll up reasoning_tokens only where this sums to 0.
+      - name: lower_bound_calls
+        data_type: bigint
+        description: Calls whose output is only a lower bound.
+      - name: unbounded_calls
+        data_type: bigint
+        description: Calls whose reasoning has no ceiling. Roll up the ceiling only where this sums to 0.
+      - name: unpriced_calls
+        data_type: bigint
+        description: Calls with no known price. Roll up cost_usd only where this sums to 0.
+      - name: inexact_cost_calls
+        data_type: bigint
+        description: Calls whose cost is partial or a lower bound.
+      - name: input_tokens
+        data_type: bigint
+        description: All input. Null if the group has only rejected calls.
+      - name: output_tokens
+        data_type: bigint
+        description: All output, reasoning included. Null if the group has only rejected calls.
+      - name: measured_output_tokens
+        data_type: bigint
+        description: The output of the calls with a reasoning count.
+      - name: measured_reasoning_tokens
+        data_type: bigint
+        description: The reasoning of the calls that have a count. Null if none has.
+      - name: reasoning_tokens
+        data_type: bigint
+        description: Null if any call's is.
+      - name: reasoning_tokens_ceiling
+        data_type: bigint
+        description: The most that reasoning can have been. Null if any call has no ceiling.
+      - name: coverage_by_calls
+        data_type: double
+        description: The share of calls with a reasoning count.
+      - name: coverage_by_output
+        data_type: double
+        description: The share of output that came with a reasoning count.
+      - name: reasoning_share
+        data_type: double
+        description: Reasoning over output, on measured calls only. It can overstate the share; lead with the bounds.
+      - name: reasoning_share_low
+        data_type: double
+        description: The least that reasoning's share of all output can be.
+      - name: reasoning_share_high
+        data_type: double
+        description: The most that it can be; 1 if any call has no ceiling.
+      - name: cost_usd
+        data_type: decimal(38,15)
+        description: Null if any call is unpriced.
+      - name: measured_cost_usd
+        data_type: decimal(38,15)
+        description: The cost of the priced calls. Null if there are none.
+      - name: unknown_reasoning_cost_calls
+        data_type: bigint
+        description: Calls whose reasoning cost is unknown. Roll up reasoning_cost_usd only where this sums to 0.
+      - name: reasoning_cost_usd
+        data_type: decimal(38,15)
+        description: Null if any call's is.
+      - name: measured_reasoning_cost_usd
+        data_type: decimal(38,15)
+        description: The cost of the reasoning that was both counted and priced.
+      - name: unknown_split_cost_usd
+        data_type: decimal(38,15)
+        description: The cost of output that may or may not have been reasoning.

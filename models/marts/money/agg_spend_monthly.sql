@@ -1,0 +1,21 @@
+select
+    {{ month_of('call_date') }} as month,
+    task_class,
+    vendor,
+    model,
+    service_tier,
+    {{ total('calls + unitemised_calls - unpriced_calls') }} as priced_calls,
+    {{ total('unpriced_calls') }} as unpriced_calls,
+    {{ total('rejected_calls') }} as rejected_calls,
+    sum(measured_cost_usd) as measured_cost_usd,
+    {{ total('priced_input_tokens') }} as input_tokens,
+    {{ total('priced_output_tokens') }} as output_tokens,
+    {{ total('priced_split_calls') }} as split_calls,
+    {{ total('priced_split_output_tokens') }} as split_output_tokens,
+    {{ total('priced_split_reasoning_tokens') }} as split_reasoning_tokens,
+    sum(input_cost_usd) as input_cost_usd,
+    sum(output_cost_usd) as output_cost_usd,
+    {{ usd('sum(cache_reads_at_full_rate_usd - cache_read_cost_usd)') }} as cache_read_saving_usd,
+    {{ usd('sum(cache_write_cost_usd - cache_writes_at_full_rate_usd)') }} as cache_write_premium_usd
+from {{ ref('history_daily') }}
+group by 1, 2, 3, 4, 5

@@ -1,0 +1,110 @@
+"""The queries that take arguments. Where the marts have the same logic, it comes from the same dbt macro."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from thinktab import PROJECT_DIR
+
+DIMENSIONS = {
+    "task_class": "task_class",
+    "vendor": "vendor",
+    "surface": "surface",
+    "model": "model",
+    "effort": "effort",
+    "service_tier": "service_tier",
+    "day": "call_date",
+    "week": "cast(date_trunc('week', call_date) as date)",
+    "month": "cast(date_trunc('month', call_date) as date)",
+}
+DRIVERS = (
+    *("volume", "model_mix", "price", "input_size", "caching"),
+    *("visible_output", "reasoning", "unknown_split", "tools"),
+)
+
+
+@dataclass(frozen=True)
+class Period:
+    """Both days are included. Undated calls are in a period only if it has no limit."""
+
+    since: date | None = None
+    until: date | None = None
+
+    def covers(self, first_day: str, last_day: str | None = None) -> str:
+        tests = [f"{last_day or first_day} >= date '{self.since}'"] if self.since else []
+        tests += [f"{first_day} <= date '{self.until}'"] if self.until else []
+        return " and ".join(tests) or "true"
+
+
+def _macro(name: str, *arguments: Any) -> str:
+    from jinja2 import Environment
+
+    source = "".join((PROJECT_DIR / "macros" / file).read_text("utf-8") for file in ("numbers.sql", f"{name}.sql"))
+    return str(getattr(Environment().from_string(source).module, name)(*arguments))  # noqa: S701
+
+
+def share(by: Sequence[str], period: Period, only: str = "true") -> str:
+    """Rule 6 over any dimensions: in order of time if there is one, else the dearest first."""
+    columns = "".join(f"{DIMENSIONS[name]} as {name}, " for name in by)
+    positions = [str(number + 1) for number in range(len(by))]
+    times = [name for name in by if name in ("day", "week", "month")]
+    return f"""
+        select * from (
+            select {columns} {_macro("usage_rollup")}
+            from agg_usage_daily where {period.covers("call_date")} and {only}
+            {"group by " + ", ".join(positions) if by else ""}
+        ) as shares
+        order by {", ".join([*times, "measured_cost_usd desc nulls last", *by])}
+    """
+
+
+def spend_change(from_month: date, to_month: date) -> str:
+    pair = f"(select date '{from_month}' as from_month, date '{to_month}' as to_month)"
+    changes = _macro("spend_change", "agg_spend_monthly", pair)
+    return f"select * from ({changes}) as changes order by abs(change_usd) desc, task_class"
+
+
+def reconciliation(period: Period) -> str:
+    return f"""
+        select * from agg_reconciliation where {period.covers("period_start", "period_end")}
+        order by period_start, vendor, model, service_tier, surface, token_type, currency
+    """
+
+
+def reconciliation_by_cause(period: Period) -> str:
+    """By month, model and cause. Gaps of different causes stay apart, so that they cannot cancel."""
+    return f"""
+        select
+            cast(date_trunc('month', period_start) as date) as month, vendor, model, currency, cause,
+            sum(billed_amount) as billed_amount, sum(computed_usd) as computed_usd, sum(gap_usd) as gap_usd,
+            sum(unexplained_usd) as unexplained_usd, count(*) as lines,
+            max_by(evidence, abs(coalesce(gap_usd, 0))) as evidence
+        from agg_reconciliation where {period.covers("period_start", "period_end")}
+        group by 1, 2, 3, 4, 5, case when cause = 'matched' then 0 else sign(gap_usd) end
+        order by cause = 'no_bill_loaded', 1, 2, 3, abs(sum(gap_usd)) desc, 5
+    """
+
+
+def waste(period: Period) -> str:
+    return f"""
+        select
+            task_class, model, waste_kind, sum(calls) as calls,
+            case when count(reasoning_tokens) = count(*) then sum(reasoning_tokens) end as reasoning_tokens,
+            case when sum(unpriced_calls) = 0 then sum(measured_waste_usd) end as waste_usd,
+            sum(measured_waste_usd) as measured_waste_usd
+        from agg_waste where {period.covers("call_date")}
+        group by 1, 2, 3 order by measured_waste_usd desc nulls last, 1, 2, 3
+    """
+
+
+def traces(period: Period) -> str:
+    return f"""
+        select
+            task_class, count(*) as traces, avg(steps) as steps_per_trace,
+            avg(input_tokens + output_tokens) as tokens_per_trace,
+            case when count(cost_usd) = count(*) then sum(cast(cost_usd as double)) / count(*) end as cost_per_trace_usd,
+            max(measured_cost_usd) as dearest_trace_usd, count(*) filter (where is_over_cap) as traces_over_cap
+        from agg_trace where {period.covers("call_date")}
+        group by 1 order by sum(measured_cost_usd) desc nulls last, 1
+    """

@@ -1,0 +1,221 @@
+"""Each question's query, and how its rows are written for people."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from thinktab.answers import queries
+from thinktab.answers.queries import Period
+from thinktab.figures import at_least, between, count, money, number, percent, signed_money, text, words
+
+Row = dict[str, Any]
+NOT_APPLICABLE = "-"
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    write: Callable[[Row], str]
+    is_figure: bool = True
+
+
+@dataclass(frozen=True)
+class View:
+    question: str
+    sql: Callable[[Period], str]
+    columns: Sequence[Column]
+    when_empty: str
+    has_dates: bool = False
+
+
+def label(title: str, name: str, write: Callable[[Any], str] = text) -> Column:
+    return Column(title, lambda row: write(row[name]), is_figure=False)
+
+
+def figure(title: str, name: str, write: Callable[[Any], str] = count) -> Column:
+    return Column(title, lambda row: write(row[name]))
+
+
+def _optional(write: Callable[[Any], str]) -> Callable[[Any], str]:
+    """For a value that need not exist, as opposed to one that is unknown."""
+    return lambda value: NOT_APPLICABLE if value is None else write(value)
+
+
+def _month(value: Any) -> str:
+    return text(value)[:7]
+
+
+def share_columns(by: Sequence[str]) -> list[Column]:
+    return [
+        *(label(words(name).capitalize(), name, _month if name == "month" else text) for name in by),
+        figure("Calls", "calls"),
+        figure("Rejected", "rejected_calls"),
+        Column("Reasoning share", lambda row: between(row["reasoning_share_low"], row["reasoning_share_high"])),
+        figure("Output measured", "coverage_by_output", percent),
+        Column("Cost", spend),
+        Column("Reasoning cost", lambda row: at_least(row["reasoning_cost_usd"], row["measured_reasoning_cost_usd"])),
+    ]
+
+
+def spend(row: Row) -> str:
+    return at_least(None if row["inexact_cost_calls"] else row["cost_usd"], row["measured_cost_usd"])
+
+
+def _billed(row: Row) -> str:
+    symbol = "$" if row["currency"] == "USD" else f"{row['currency']} "
+    return NOT_APPLICABLE if row["billed_amount"] is None else money(row["billed_amount"], symbol)
+
+
+def _percentiles(name: str) -> Callable[[Row], str]:
+    return lambda row: " / ".join(count(row[f"{name}_p{p}"]) for p in (50, 95, 99)) if row[f"{name}_p50"] is not None else text(None)
+
+
+TASK, MODEL, EFFORT = label("Task class", "task_class"), label("Model", "model"), label("Effort", "effort", _optional(text))
+
+RECONCILIATION_COLUMNS = [
+    label("Month", "month", _month),
+    label("Vendor", "vendor"),
+    label("Model", "model", _optional(text)),
+    Column("Billed", _billed),
+    Column("Computed", lambda row: (money if row["cause"] == "unpriced_calls" else _optional(money))(row["computed_usd"])),
+    figure("Gap", "gap_usd", _optional(signed_money)),
+    label("Likely cause", "cause", words),
+    figure("Unexplained", "unexplained_usd", _optional(signed_money)),
+]
+
+VIEWS = {
+    "drift": View(
+        "Which task class changed its reasoning share, and when?",
+        lambda period: f"""
+            select * from est_reasoning_drift where {period.covers("changed_on")}
+            order by abs(monthly_cost_usd) desc nulls last, task_class, changed_on
+        """,
+        [
+            TASK,
+            MODEL,
+            EFFORT,
+            label("Changed on", "changed_on"),
+            figure("Share before", "share_before", percent),
+            figure("Share after", "share_after", percent),
+            Column("Cost a month", lambda row: between(row["monthly_cost_low_usd"], row["monthly_cost_high_usd"], signed_money)),
+        ],
+        "No change was detected. One shows only with 7 days of measured calls before it and 3 after.",
+        has_dates=True,
+    ),
+    "effort": View(
+        "Which effort, and which model, for each task class?",
+        lambda period: """
+            select * from agg_task_cost
+            order by sum(calls * cost_per_call_usd) over (partition by task_class) desc nulls last, task_class,
+                cost_per_call_usd nulls last, model, effort
+        """,
+        [
+            TASK,
+            MODEL,
+            EFFORT,
+            figure("Calls", "calls"),
+            figure("Cost a call", "cost_per_call_usd", money),
+            figure("Cost a success", "cost_per_success_usd", _optional(money)),
+            figure("Hidden to visible", "hidden_to_visible_ratio", number),
+            Column("Reasoning p50 / p95 / p99", _percentiles("reasoning_tokens")),
+            figure("Tokens a second", "output_tokens_per_second"),
+            label("Cheaper per token, dearer per call than", "model_that_costs_less", _optional(text)),
+        ],
+        "There are no calls yet.",
+    ),
+    "waste": View(
+        "What was spent on reasoning that was cut off, gave no answer or overran its budget?",
+        queries.waste,
+        [
+            TASK,
+            MODEL,
+            label("Kind", "waste_kind", words),
+            figure("Calls", "calls"),
+            figure("Reasoning tokens", "reasoning_tokens"),
+            Column("Wasted", lambda row: at_least(row["waste_usd"], row["measured_waste_usd"])),
+        ],
+        "No waste was found.",
+        has_dates=True,
+    ),
+    "traces": View(
+        "What does one unit of work cost?",
+        queries.traces,
+        [
+            TASK,
+            figure("Traces", "traces"),
+            figure("Steps each", "steps_per_trace", number),
+            figure("Tokens each", "tokens_per_trace"),
+            figure("Cost each", "cost_per_trace_usd", money),
+            figure("Over the cap", "traces_over_cap"),
+        ],
+        "No call has a trace_id.",
+        has_dates=True,
+    ),
+    "carried": View(
+        "What does earlier steps' reasoning cost again as input, if the client sends it back?",
+        lambda period: "select * from est_carried_reasoning order by carried_usd_high desc nulls last, task_class",
+        [
+            TASK,
+            figure("Traces", "traces"),
+            Column("Tokens carried", lambda row: between(row["carried_tokens_low"], row["carried_tokens_high"], count)),
+            Column("Their cost", lambda row: between(row["carried_usd_low"], row["carried_usd_high"], money)),
+            label("Status", "status", words),
+        ],
+        "No trace has more than one step.",
+    ),
+    "hidden": View(
+        "How much does a model think when it reports no split?",
+        lambda period: "select * from est_hidden_reasoning order by experiment",
+        [
+            label("Experiment", "experiment"),
+            MODEL,
+            figure("Hidden share", "hidden_share", percent),
+            Column("Tokens a call (90%)", lambda row: between(row["hidden_tokens_low"], row["hidden_tokens_high"], count)),
+            figure("p95", "hidden_tokens_p95"),
+            Column("Basis", lambda row: row["reason"] or f"{row['calls_on'] + row['calls_off']:,} calls, {row['method']}", is_figure=False),
+        ],
+        'No experiment was found. Tag calls with {"experiment": NAME, "thinking": "on" or "off", "input": ID}.',
+    ),
+    "forecast": View(
+        "Where will this month and the next land?",
+        lambda period: """
+            select * from est_spend_forecast
+            order by task_class is not null, max(forecast_usd) over (partition by task_class) desc nulls last,
+                task_class, month
+        """,
+        [
+            label("Task class", "task_class", lambda name: name or "(all)"),
+            label("Month", "month", _month),
+            figure("Spent", "spent_usd", money),
+            figure("Forecast", "forecast_usd", lambda usd: "too little data" if usd is None else money(usd)),
+            Column("90% interval", lambda row: between(row["forecast_low_usd"], row["forecast_high_usd"], money)),
+            Column("Budget", lambda row: f"{money(row['budget_usd'])}, {words(row['budget_status'])}" if row["budget_usd"] else NOT_APPLICABLE),
+            figure("Traces a day", "traces_per_day", _optional(number)),
+            figure("Steps a trace", "steps_per_trace", _optional(number)),
+            figure("Reasoning a step", "reasoning_tokens_per_step"),
+        ],
+        "There are no dated calls yet.",
+    ),
+    "quality": View(
+        "How far can each route's figures be trusted?",
+        lambda period: "select * from agg_data_quality order by measured_cost_usd desc nulls last, 1, 2, 3, 4, 5",
+        [
+            label("Vendor", "vendor"),
+            label("Surface", "surface"),
+            MODEL,
+            figure("Calls", "calls"),
+            figure("Measured", "coverage_by_calls", percent),
+            figure("Rejected", "rejected_calls"),
+            figure("Lower bounds", "lower_bound_calls"),
+            figure("Unpriced", "unpriced_calls"),
+            label("Shape", "shape_status", words),
+        ],
+        "There are no calls yet.",
+    ),
+    "alerts": View(
+        "What needs attention?",
+        lambda period: "select * from fact_alert order by rank",
+        [figure("At stake", "usd_at_stake", money), label("Finding", "message"), label("What to do", "action")],
+        "There are no alerts.",
+    ),
+}

@@ -1,0 +1,1 @@
+"""The HTML report: totals only, in one file that needs no network."""
