@@ -26,7 +26,3 @@ models:
       +on_schema_change: append_new_columns
       +contract: {enforced: true}
       +persist_docs: {relation: true, columns: true}
-
-seeds:
-  thinktab:
-    +database: "{{ 'scratch' if target.type == 'duckdb' else target.database }}"

@@ -12,10 +12,10 @@ from great_expectations.data_context.types.base import (
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
-
-from thinktab.engines import Engine
 from thinktab.expectations.claims import QUERIES
 from thinktab.expectations.scope import Scope
+
+from thinktab.engines import Engine
 
 
 @dataclass(frozen=True)

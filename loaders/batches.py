@@ -3,7 +3,9 @@
 import math
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cache
@@ -14,15 +16,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from msgspec.structs import astuple
+from thinktab.loaders.limits import MAX_LABEL_CHARACTERS
+from thinktab.loaders.rows import RAW_TABLES, Load, Row, UsageRecord
 from xxhash import xxh3_64_intdigest
 
 from thinktab.errors import ThinktabError
-from thinktab.loaders.limits import MAX_LABEL_CHARACTERS
-from thinktab.loaders.rows import Row, UsageRecord
 
-ROWS_PER_BATCH = 8192
-# DuckDB loads whole row groups of this size straight into its file, and anything less through its log.
-ROWS_PER_GROUP = 122_880
+# Small enough for a batch's rows to still be in the processor's cache when they are converted.
+ROWS_PER_BATCH = 1024
+BATCHES_PER_GROUP = 15
+# About 500,000 rows. DuckDB loads a large file straight into its own, and a small one through its log.
+GROUPS_PER_FILE = 32
+MOSTLY_UNIQUE = (
+    *("record_key", "caller_key", "provider_key", "span_key", "source_line", "usage_json"),
+    *("call_id", "provider_id", "occurred_at", "latency_ms", "tags"),
+)
 
 ARROW_TYPES: dict[object, pa.DataType] = {
     "text": pa.string(),
@@ -53,6 +61,7 @@ def _kind(hint: object) -> object:
     return arguments[0] if arguments else hint
 
 
+@cache
 def arrow_schema(row_type: type[Row]) -> pa.Schema:
     return pa.schema((name, ARROW_TYPES[kind]) for name, kind in column_kinds(row_type).items())
 
@@ -65,30 +74,16 @@ def to_batch(rows: Sequence[Row]) -> pa.RecordBatch:
 
 def _to_array(kind: object, values: tuple[Any, ...]) -> pa.Array:
     if kind == "key":
-        texts = map(_as_text, values)
-        hashes = [xxh3_64_intdigest(text.encode()) if text else None for text in texts]
+        hashes = [xxh3_64_intdigest(str(value).encode()) if value else None for value in values]
         return pa.array(hashes, pa.uint64()).view(pa.int64())
-    if kind == "text":
-        trimmed = pc.utf8_trim_whitespace(_convert(values, pa.string(), _as_text))
-        if (pc.max(pc.binary_length(trimmed)).as_py() or 0) > MAX_LABEL_CHARACTERS:
-            trimmed = pc.utf8_slice_codeunits(trimmed, 0, MAX_LABEL_CHARACTERS)
-        return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
-    if kind == "number":
-        return _convert(values, pa.float64(), _as_number)
-    return pa.array(values, ARROW_TYPES[kind])
-
-
-def _convert(values: tuple[Any, ...], arrow_type: pa.DataType, coerce: Callable[[Any], object]) -> pa.Array:
     try:
-        return pa.array(values, arrow_type)
+        return pa.array(values, ARROW_TYPES[kind])
     except (pa.ArrowException, OverflowError):
-        return pa.array(map(coerce, values), arrow_type)
+        return pa.array(map(COERCIONS[kind], values), ARROW_TYPES[kind])
 
 
 def _as_text(value: object) -> str | None:
-    if type(value) is str:
-        return value.strip()
-    return str(value) if isinstance(value, int | float) else None
+    return str(value) if isinstance(value, str | int | float) else None
 
 
 def _as_number(value: Any) -> float | None:
@@ -99,54 +94,112 @@ def _as_number(value: Any) -> float | None:
     return number if math.isfinite(number) else None
 
 
+COERCIONS: dict[object, Callable[[Any], object]] = {"text": _as_text, "number": _as_number}
+
+
+def _tidied(row_type: type[Row], batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Labels without surrounding space, at most a label's length, and null if that leaves nothing."""
+    columns = batch.columns
+    for number, kind in enumerate(column_kinds(row_type).values()):
+        if kind == "text" and columns[number].null_count < len(batch):
+            text = pc.utf8_trim_whitespace(columns[number])
+            lengths = pc.min_max(pc.binary_length(text)).as_py()
+            if lengths["max"] > MAX_LABEL_CHARACTERS:
+                text = pc.utf8_slice_codeunits(text, 0, MAX_LABEL_CHARACTERS)
+            columns[number] = pc.if_else(pc.equal(text, ""), None, text) if lengths["min"] == 0 else text
+    return pa.record_batch(columns, schema=batch.schema)
+
+
+def write_empty_tables(folder: Path) -> None:
+    """So that every table exists, with today's columns, even before it has rows."""
+    for table, row_type in RAW_TABLES.items():
+        if row_type is not Load and not any(folder.glob(f"{table}.*.parquet")):
+            pq.write_table(arrow_schema(row_type).empty_table(), folder / f"{table}.empty.parquet")
+
+
 class ParquetSink:
-    """Collects rows of any table, in bounded memory, as Parquet files named `<table>.<unique>.parquet`."""
+    """Collects rows of any table, in bounded memory, as Parquet files named `<table>.<unique>.parquet`.
+
+    Each dialect has files of its own, so that a staging model can skip the others' rows without reading them.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.rows: dict[type[Row], list[Row]] = defaultdict(list)
-        self.batches: dict[type[Row], list[pa.RecordBatch]] = defaultdict(list)
+        self.rows: dict[object, list[Row]] = defaultdict(list)
+        self.shelves: dict[object, _Shelf] = {}
         # Each (vendor, model) among the rows, to be priced.
         self.models: set[tuple[str, str]] = set()
 
     def add(self, row: Row) -> None:
-        rows = self.rows[type(row)]
+        rows = self.rows[shelf := row.dialect if type(row) is UsageRecord else type(row)]
         rows.append(row)
         if len(rows) == ROWS_PER_BATCH:
-            self._batch(type(row))
-            if len(self.batches[type(row)]) * ROWS_PER_BATCH >= ROWS_PER_GROUP:
-                self._write(type(row))
+            self._shelve(shelf, rows)
 
     def close(self) -> None:
-        for row_type in list(self.rows):
-            self._batch(row_type)
-            self._write(row_type)
+        for shelf, rows in self.rows.items():
+            if rows:
+                self._shelve(shelf, rows)
+        for each in self.shelves.values():
+            each.close()
 
-    def _batch(self, row_type: type[Row]) -> None:
-        if rows := self.rows.pop(row_type, None):
-            self.batches[row_type].append(to_batch(rows))
-        self.rows[row_type] = []
+    def _shelve(self, shelf: object, rows: list[Row]) -> None:
+        if shelf not in self.shelves:
+            self.shelves[shelf] = _Shelf(type(rows[0]), self.folder, self.models)
+        self.shelves[shelf].add(to_batch(rows))
+        rows.clear()
 
-    def _write(self, row_type: type[Row]) -> None:
-        if not (batches := self.batches.pop(row_type, None)):
-            return
-        table = pa.Table.from_batches(batches)
-        if row_type is UsageRecord:
-            self.models |= _models_in(table)
-            # Each staging model can then skip the other dialects' rows without decompressing them.
-            table = table.sort_by("dialect")
-        path = self.folder / f"{row_type.table}.{uuid.uuid4().hex}.parquet"
+
+@dataclass
+class _Shelf:
+    row_type: type[Row]
+    folder: Path
+    models: set[tuple[str, str]]
+    batches: list[pa.RecordBatch] = field(default_factory=list)
+    writer: pq.ParquetWriter | None = None
+    groups: int = 0
+
+    def add(self, batch: pa.RecordBatch) -> None:
+        self.batches.append(batch)
+        if len(self.batches) == BATCHES_PER_GROUP:
+            self._write_group()
+            if self.groups % GROUPS_PER_FILE == 0:
+                self.close()
+
+    def close(self) -> None:
+        if self.batches:
+            self._write_group()
+        if self.writer:
+            with self._naming_the_folder():
+                self.writer.close()
+            self.writer = None
+
+    def _write_group(self) -> None:
+        group = _tidied(self.row_type, pa.concat_batches(self.batches))
+        self.batches, self.groups = [], self.groups + 1
+        if self.row_type is UsageRecord:
+            self.models |= _models_in(group)
+        with self._naming_the_folder():
+            if self.writer is None:
+                path = self.folder / f"{self.row_type.table}.{uuid.uuid4().hex}.parquet"
+                repetitive = [name for name in group.column_names if name not in MOSTLY_UNIQUE]
+                self.writer = pq.ParquetWriter(
+                    path, group.schema, write_statistics=False, use_dictionary=repetitive, compression="lz4"
+                )
+            self.writer.write_batch(group)
+
+    @contextmanager
+    def _naming_the_folder(self) -> Iterator[None]:
+        """So that a failure to write is not taken for a failure to read the source."""
         try:
-            pq.write_table(table, path, write_statistics=False)
+            yield
         except OSError as error:
-            raise ThinktabError(f"Could not write to {self.folder}: {error.strerror}.") from error
+            raise ThinktabError(f"Could not write to {self.folder}: {error}.") from error
 
 
-def _models_in(records: pa.Table) -> set[tuple[str, str]]:
-    names = records.group_by(["vendor", "model", "requested_model", "iteration_model"], use_threads=False).aggregate([])
-    return {
-        (row["vendor"], model)
-        for row in names.to_pylist()
-        for model in (row["model"] or row["requested_model"], row["iteration_model"])
-        if model
-    }
+def _models_in(records: pa.RecordBatch) -> set[tuple[str, str]]:
+    pairs = (
+        pc.unique(pc.binary_join_element_wise(records["vendor"], models, "\0")).drop_null().to_pylist()
+        for models in (pc.coalesce(records["model"], records["requested_model"]), records["iteration_model"])
+    )
+    return {(vendor, model) for vendor, _, model in (pair.partition("\0") for found in pairs for pair in found)}

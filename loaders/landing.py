@@ -8,10 +8,10 @@ from typing import Any
 import dlt
 from dlt.common.libs.pyarrow import py_arrow_to_table_schema_columns
 from dlt.pipeline.exceptions import PipelineStepFailed
-
-from thinktab.errors import ThinktabError
 from thinktab.loaders.batches import ParquetSink, arrow_schema
 from thinktab.loaders.rows import RAW_TABLES, Load
+
+from thinktab.errors import ThinktabError
 
 
 def land(folder: Path, load: Load, destination: Any) -> None:
@@ -23,10 +23,7 @@ def land(folder: Path, load: Load, destination: Any) -> None:
             sink = ParquetSink(folder)
             sink.add(load)
             sink.close()
-        files = sorted(folder.glob(f"{table}.*.parquet"))
-        yield from (dlt.mark.with_file_import(str(path), "parquet") for path in files)
-        if not files:
-            yield dlt.mark.materialize_table_schema()
+        yield from (dlt.mark.with_file_import(str(path), "parquet") for path in folder.glob(f"{table}.*.parquet"))
 
     resources = [
         dlt.resource(
@@ -37,6 +34,7 @@ def land(folder: Path, load: Load, destination: Any) -> None:
             file_format="parquet",
         )
         for table, row_type in RAW_TABLES.items()
+        if table == Load.table or any(folder.glob(f"{table}.*.parquet"))
     ]
     # A new working folder each time: dlt would otherwise resume a killed load, into whichever warehouse comes next.
     pipeline = dlt.pipeline("thinktab", pipelines_dir=str(folder / "dlt"), destination=destination, dataset_name="raw")

@@ -1,18 +1,20 @@
 """What has been read, remembered by content and not by name or time."""
 
 import io
+import sys
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct, json
 from msgspec.structs import asdict, replace
-from xxhash import xxh3_64_hexdigest
-
 from thinktab.loaders.files.layouts import BLOCK_BYTES, Prefix
 from thinktab.loaders.readers.base import Labels
 from thinktab.loaders.rows import FileRead
+from xxhash import xxh3_64_hexdigest
 
 HEAD_BYTES = 4096
+NO_LABELS = Labels()
 
 
 def head_key(head: bytes, length: int) -> str:
@@ -58,6 +60,13 @@ class Stretch(Struct, array_like=True):
 
 def stretches_of(read: FileRead | None) -> list[Stretch]:
     return json.decode(read.labels, type=list[Stretch]) if read and read.labels else []
+
+
+def labels_at(stretches: list[Stretch], line: int) -> tuple[Labels, int, int]:
+    """A line's labels, the first line that has them, and the first that does not."""
+    number = bisect_right(stretches, line, key=lambda stretch: stretch.first_line)
+    stretch, until = stretches[number - 1], stretches[number].first_line if number < len(stretches) else sys.maxsize
+    return NO_LABELS if stretch.labels == NO_LABELS else stretch.labels, stretch.first_line, until
 
 
 def laid_over(top: Labels, bottom: Labels) -> Labels:

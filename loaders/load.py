@@ -9,9 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
-
-from thinktab.engines import Engine
-from thinktab.loaders.files.discover import STANDARD_INPUT, FoundFile, find_files, source_name
+from thinktab.loaders.files.discover import (
+    STANDARD_INPUT,
+    FoundFile,
+    find_files,
+    source_name,
+)
 from thinktab.loaders.ledger import Ledger, laid_over, stretches_of
 from thinktab.loaders.memory import FORMAT_VERSION, Memory
 from thinktab.loaders.readers import reader_stamp
@@ -19,6 +22,8 @@ from thinktab.loaders.reference.overrides import read_overrides, write_templates
 from thinktab.loaders.reference.rows import StaleSource
 from thinktab.loaders.reference.snapshot import reference_hash, rules_hash, snapshot
 from thinktab.loaders.rows import FileRead, Load, ReplacedRead, Row
+
+from thinktab.engines import Engine
 from thinktab.settings import Settings, Source
 
 NANOSECONDS_A_DAY = 86_400 * 10**9
@@ -82,7 +87,7 @@ def load(
         rows: list[Row] = [*reads, *replaced]
         if needs_snapshot:
             rows += snapshot(overrides, settings, stale, models | memory.priced_models)
-        _write(rows, load_id, folder)
+        _write(rows, load_id, folder, with_every_table=needs_snapshot)
         this_load = Load(
             load_id=load_id,
             loaded_at=time.time_ns() // 1000,
@@ -140,13 +145,15 @@ def _scan(
     return reads, [ReplacedRead(read_id=read_id) for read_id in sorted(replaced)], harvest.models
 
 
-def _write(rows: Iterable[Row], load_id: int, folder: Path) -> None:
-    from thinktab.loaders.batches import ParquetSink
+def _write(rows: Iterable[Row], load_id: int, folder: Path, *, with_every_table: bool) -> None:
+    from thinktab.loaders.batches import ParquetSink, write_empty_tables
 
     sink = ParquetSink(folder)
     for row in rows:
         sink.add(replace(row, load_id=load_id))
     sink.close()
+    if with_every_table:
+        write_empty_tables(folder)
 
 
 def _summarise(reads: list[FileRead], unlisted: dict[str, str]) -> LoadResult:

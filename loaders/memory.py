@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from thinktab.loaders.rows import FileRead
+
 from thinktab.engines import Query
 from thinktab.errors import ThinktabError
-from thinktab.loaders.rows import FileRead
 
 # Raise this only with a migration and a test that opens every earlier format: raw may be the user's only copy.
 FORMAT_VERSION = 1

@@ -1,5 +1,6 @@
 """Read what is new in one file. Runs in worker processes."""
 
+import gc
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -7,18 +8,33 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from msgspec import json
-from xxhash import xxh3_64_intdigest
-
 from thinktab.loaders.batches import ParquetSink
 from thinktab.loaders.files.discover import FoundFile
 from thinktab.loaders.files.json_items import LINE_PREFIX, Item, layout_of
-from thinktab.loaders.files.layouts import BLOCK_BYTES, Document, Prefix, Shard, line_items, read_head
+from thinktab.loaders.files.layouts import (
+    BLOCK_BYTES,
+    Document,
+    Prefix,
+    Shard,
+    line_items,
+    read_head,
+)
 from thinktab.loaders.files.opening import RefusedError, open_content
 from thinktab.loaders.items import choose_reader, read_items
-from thinktab.loaders.ledger import Ledger, Stretch, extended, head_key, matching_reads, relabelled, stretches_of
+from thinktab.loaders.ledger import (
+    Ledger,
+    Stretch,
+    extended,
+    head_key,
+    matching_reads,
+    relabelled,
+    stretches_of,
+)
 from thinktab.loaders.readers import expected_formats, reader_stamp
 from thinktab.loaders.readers.base import Context, Reader
-from thinktab.loaders.rows import FileRead, UsageRecord
+from thinktab.loaders.rows import FileRead
+from xxhash import xxh3_64_intdigest
+
 from thinktab.processes import report_progress
 
 LINE_LAYOUTS = ("lines", "events")
@@ -53,6 +69,9 @@ class Harvest:
 def scan_files(tasks: list[Task], ledger: Ledger, columns: Mapping[str, str], folder: Path) -> Harvest:
     """Write the files' new rows into `folder`, as Parquet."""
     sink = ParquetSink(folder)
+    # Rows hold no cycles, and looking for some would take a tenth of the time.
+    gc.freeze()
+    gc.set_threshold(100_000)
     outcomes = [FileScan(task, ledger, columns, sink).run() for task in tasks]
     sink.close()
     return Harvest(outcomes, sink.models)
@@ -169,13 +188,7 @@ class FileScan:
             return matching_reads(stream, candidates)
 
     def _land(self, reader: type[Reader], items: Iterator[Item], stretches: list[Stretch], known_lines: int) -> None:
-        read_id, path, add, records = self.read.read_id, self.file.path, self.sink.add, 0
-        for row in read_items(reader(self.context), items, stretches):
-            if row.source_line > known_lines:
-                row.read_id, row.source_file = read_id, path
-                records += type(row) is UsageRecord
-                add(row)
-        self.read.records = records
+        self.read.records = read_items(reader(self.context), items, stretches, self.read.read_id, known_lines, self.sink)
 
     def _note_truncation(self, stream: io.BufferedIOBase) -> None:
         if getattr(getattr(stream, "raw", None), "is_truncated", False):

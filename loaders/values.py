@@ -8,14 +8,16 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import msgspec
-
 from thinktab.loaders.limits import MAX_TAGS_BYTES
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+NAIVE_EPOCH = EPOCH.replace(tzinfo=None)
 MICROSECOND = timedelta(microseconds=1)
 # Epoch numbers are seconds, milliseconds, microseconds or nanoseconds: whichever falls in these years.
-EARLIEST_SECONDS, LATEST_SECONDS = 946_684_800, 7_258_118_400  # 2000 and 2200
+EARLIEST, LATEST = 946_684_800 * 10**6, 7_258_118_400 * 10**6  # 2000 and 2200
 
+_from_iso = datetime.fromisoformat
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d{2})(?!\d)")
 _DECIMAL_COMMA = re.compile(r"-?(\d[\d.]*,(\d{1,2}|\d{4,})|0,\d+|\d+(\.\d{3})+,\d+|\d{4,},\d+|\d{1,3}(\.\d{3}){2,})")
 _DECIMAL_POINT = re.compile(r"-?(\d[\d,]*\.(\d{1,2}|\d{4,})|0\.\d+|\d+(,\d{3})+\.\d+|\d{4,}\.\d+|\d{1,3}(,\d{3}){2,})")
@@ -59,17 +61,17 @@ def instant(value: object, spelling: Spelling = PLAIN) -> int | None:
     """Microseconds since 1970. A time with no zone is UTC, and a placeholder such as 0 is no time."""
     if type(value) is str:
         try:
-            moment = datetime.fromisoformat(value)
+            moment = _from_iso(value)
         except ValueError:
             return _spelled_instant(value.strip(), spelling)
-        if len(value) > 8 and value.isdigit():
+        if value.isdigit() and len(value) > len("YYYYMMDD"):
             return instant(int(value))
-        value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-        return round(value * 1e6) if EARLIEST_SECONDS <= value < LATEST_SECONDS else None
-    if type(value) is int or type(value) is float:
+        microseconds = (moment - (EPOCH if moment.tzinfo else NAIVE_EPOCH)) // MICROSECOND
+        return microseconds if EARLIEST <= microseconds < LATEST else None
+    if type(value) is int or (type(value) is float and 0 < value < 1e30):
         for per_second in (1, 10**3, 10**6, 10**9):
-            if EARLIEST_SECONDS * per_second <= value < LATEST_SECONDS * per_second:
-                return round(value * 10**6) // per_second
+            if EARLIEST <= (microseconds := round(value * 10**6) // per_second) < LATEST:
+                return microseconds
     return None
 
 
@@ -139,7 +141,7 @@ def tags_json(tags: Any) -> bytes | None:
         return None
     if type(tags) is not dict:
         tags = {str(tag): True for tag in (tags if isinstance(tags, list) else [tags])}
-    encoded = msgspec.json.encode(tags, order="sorted")
+    encoded = _encode_sorted(tags)
     if len(encoded) > MAX_TAGS_BYTES:
         raise BadValueError(f"tags are over {MAX_TAGS_BYTES // 1024} KB")
     return encoded

@@ -66,7 +66,7 @@ SURFACE_OWNERS = {
 
 @lru_cache(4096)
 def vendor_name(spelling: str) -> str | None:
-    name = spelling.strip().lower()[:100]
+    name = spelling.replace("\0", "").strip().lower()[:100]
     return ALIASES.get(re.sub(r"[ .-]", "_", name), name) or None
 
 

@@ -9,9 +9,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from msgspec import Struct
+from thinktab.loaders.readers.base import Labels
 
 from thinktab.errors import ThinktabError
-from thinktab.loaders.readers.base import Labels
 from thinktab.settings import Source
 
 STANDARD_INPUT, STDIN_PATH = "-", "<stdin>"
@@ -99,7 +99,6 @@ def _stat(paths: Iterable[str], problems: dict[str, str]) -> Iterator[tuple[str,
 
 def _list_bucket(url: str) -> Iterator[tuple[str, int, int, int]]:
     from dlt.common.storages.fsspec_filesystem import glob_files
-
     from thinktab.loaders.files.opening import bucket
 
     folder, pattern = url.rstrip("/"), "**"

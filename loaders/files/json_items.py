@@ -7,7 +7,6 @@ from typing import Any
 
 import msgspec
 from msgspec import Raw
-
 from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.limits import MB
 

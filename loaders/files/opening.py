@@ -9,7 +9,6 @@ from functools import cache
 from typing import Any, BinaryIO
 
 import zstandard
-
 from thinktab.loaders.files.discover import FoundFile, is_url
 from thinktab.loaders.limits import MAX_DOCUMENT_BYTES, MAX_EXPANSION
 

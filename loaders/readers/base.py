@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from msgspec import Struct
-
 from thinktab.loaders.rows import FileRow, ReadNote, UsageRecord
 from thinktab.loaders.values import PLAIN, BadValueError, Spelling, instant, tags_json
 
@@ -49,8 +48,8 @@ class Reader:
     order: ClassVar[int] = 50
     # Raise this after a fix: files that still exist are read again, and replace their earlier rows.
     version: ClassVar[int] = 1
-    # If set, items that hold none of these bytes are passed over without being decoded.
-    needles: ClassVar[tuple[bytes, ...]] = ()
+    # If set, items in which this pattern is not found are passed over without being decoded.
+    needle: ClassVar[bytes | None] = None
     # An item's meaning depends on earlier items, so the file is always fed from its start, to one process.
     is_stateful: ClassVar[bool] = False
     # The file only has meaning as a whole: when it grows, all its rows are replaced.

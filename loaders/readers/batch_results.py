@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Raw, Struct, json
-
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.replies import read_reply
 from thinktab.loaders.replies.content import ABSENT, json_object, member, objects

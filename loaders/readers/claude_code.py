@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Raw, Struct, json
-
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.replies.anthropic import Message, message_record
-from thinktab.loaders.replies.content import json_object, objects
+from thinktab.loaders.replies.content import block_types, json_object
 from thinktab.loaders.rows import FileRow
 
 # Claude Code's own notices look like replies, but no model wrote them.
@@ -44,7 +43,7 @@ class ClaudeCodeReader(Reader):
     name = "claude_code"
     expects = "Claude Code, Codex or Gemini CLI logs"
     order = 20
-    needles = (b'"usage"',)
+    needle = b'usage"'
 
     reply: Reply | None = None
 
@@ -60,7 +59,7 @@ class ClaudeCodeReader(Reader):
         message, held = line.message, self.reply
         if line.type != "assistant" or type(message) is not Message or message.model == NOT_A_MODEL:
             return ()
-        kinds = [block.get("type") for block in objects(message.content)]
+        kinds = block_types(message.content)
         # One reply takes a line for each content block. Only its best line is landed.
         if held and _continues(held, line, message):
             held.kinds += kinds

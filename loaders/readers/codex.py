@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, json
-
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import count
 from thinktab.loaders.replies.content import member
@@ -39,7 +38,7 @@ class CodexReader(Reader):
     name = "codex"
     expects = "Claude Code, Codex or Gemini CLI logs"
     order = 20
-    needles = (b'"token_', b'"turn_context"', b'"session_meta"')
+    needle = b'_(?:count|usage_record|context|meta)"'
     is_stateful = True
 
     def __init__(self, context: Context) -> None:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Raw, Struct, json
-
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.replies import read_reply
-from thinktab.loaders.replies.content import ABSENT
+from thinktab.loaders.replies.content import ABSENT, OPENING_BRACE
 from thinktab.loaders.replies.recognise import recognise
-from thinktab.loaders.rows import FileRow, UsageRecord
+from thinktab.loaders.rows import FileRow
 
 
 class Envelope(Struct, gc=False):
@@ -55,7 +54,7 @@ class EnvelopeReader(Reader):
     def read(self, item: bytes) -> Sequence[FileRow]:
         envelope = decode(item)
         surface = envelope.surface
-        surface = surface.strip().lower() if type(surface) is str and surface else self.context.labels.surface
+        surface = surface.strip().lower() if surface and type(surface) is str else self.context.labels.surface
         reply = _wrapped_reply(envelope)
         if reply is None:
             record = read_reply(Raw(item), surface)
@@ -64,10 +63,6 @@ class EnvelopeReader(Reader):
         else:
             record = read_reply(reply, surface)
             record.requested_model = envelope.model
-        self._add_labels(envelope, record)
-        return (record,)
-
-    def _add_labels(self, envelope: Envelope, record: UsageRecord) -> None:
         record.call_id = envelope.call_id
         record.vendor = envelope.vendor
         record.occurred_at = self.time(envelope.occurred_at) or record.occurred_at
@@ -81,18 +76,19 @@ class EnvelopeReader(Reader):
             record.latency_ms = envelope.latency_ms
         if envelope.tags:
             record.tags = self.tags(envelope.tags)
+        return (record,)
 
 
 def _wrapped_reply(envelope: Envelope) -> Raw | list[Raw] | None:
     """The reply or events inside an envelope; None if the line is itself a reply."""
     if envelope.done is not None or (envelope.type is not None and str(envelope.type).startswith("response.")):
         return None
-    opening = bytes(memoryview(envelope.response)[:2])
-    if opening[:1] == b"{":
+    text = memoryview(envelope.response or b" ")
+    if text[0] == OPENING_BRACE:
         return envelope.response
-    if opening[:1] == b"[":
+    if text[:1] == b"[":
         return decode_events(envelope.response)
-    if opening == b'"{':
+    if text[:2] == b'"{':
         # The SDK's JSON text, put into the envelope without being parsed first.
         return Raw(json.decode(envelope.response).encode())
     return envelope.events

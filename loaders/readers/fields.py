@@ -4,7 +4,6 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec import DecodeError, json
-
 from thinktab.loaders.files.tables import column_name
 from thinktab.loaders.values import PLAIN, BadValueError, Spelling, amount
 

@@ -6,8 +6,16 @@ from typing import Any
 
 from thinktab.loaders.files.tables import SURPLUS
 from thinktab.loaders.readers.base import Context, Reader
-from thinktab.loaders.readers.fields import NOT_A_NUMBER, count, decode_object, embedded, flat_usage, snake_case
+from thinktab.loaders.readers.fields import (
+    NOT_A_NUMBER,
+    count,
+    decode_object,
+    embedded,
+    flat_usage,
+    snake_case,
+)
 from thinktab.loaders.rows import FileRow, UsageRecord
+
 from thinktab.settings import FLAT_COLUMNS
 
 COUNTS = ("input", "cache_read", "cache_write", "output", "reasoning", "total")

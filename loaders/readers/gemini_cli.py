@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, field, json
-
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import flat_usage
 from thinktab.loaders.replies.content import count_blocks, objects
@@ -48,7 +47,6 @@ class GeminiCliReader(Reader):
     name = "gemini_cli"
     expects = "Claude Code, Codex or Gemini CLI logs"
     order = 19
-    needles = (b'"tokens"', b'"sessionId"')
     is_stateful = True
 
     def __init__(self, context: Context) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import json
-
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import (
     count,

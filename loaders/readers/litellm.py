@@ -7,9 +7,13 @@ from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct, json
-
 from thinktab.loaders.readers.base import Context, Reader
-from thinktab.loaders.readers.fields import count, embedded, embedded_object, milliseconds
+from thinktab.loaders.readers.fields import (
+    count,
+    embedded,
+    embedded_object,
+    milliseconds,
+)
 from thinktab.loaders.replies.content import member, objects
 from thinktab.loaders.rows import FileRow, UsageRecord
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, json
-
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import flat_usage, milliseconds
 from thinktab.loaders.replies.content import member, objects

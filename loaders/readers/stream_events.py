@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Raw, json
-
 from thinktab.loaders.readers.base import Context
 from thinktab.loaders.readers.envelope import EnvelopeReader
 from thinktab.loaders.replies import read_reply
 from thinktab.loaders.replies.content import member, objects
-from thinktab.loaders.replies.recognise import ANTHROPIC_EVENTS, COHERE_EVENTS, CONVERSE_EVENTS, recognise
+from thinktab.loaders.replies.recognise import (
+    ANTHROPIC_EVENTS,
+    COHERE_EVENTS,
+    CONVERSE_EVENTS,
+    recognise,
+)
 from thinktab.loaders.rows import FileRow
 
 OPENING_EVENTS = ("message_start", "message-start", "response.created", "interaction.created", "interaction.start")

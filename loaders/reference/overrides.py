@@ -10,13 +10,13 @@ from typing import Any, TypeVar, get_args, get_type_hints
 
 from msgspec import Struct
 from msgspec.structs import fields
-
-from thinktab.errors import ThinktabError
 from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.files.tables import SURPLUS, TextTable, to_text
 from thinktab.loaders.reference.rows import ShapeOverride, TaskRule
 from thinktab.loaders.values import BadValueError, Spelling, amount, day
 from thinktab.loaders.vendors import vendor_name
+
+from thinktab.errors import ThinktabError
 
 T = TypeVar("T", bound=Struct)
 

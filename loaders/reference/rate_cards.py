@@ -12,10 +12,20 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from genai_prices.data_snapshot import get_snapshot
-from genai_prices.types import ModelInfo, ModelPrice, StartDateConstraint, TieredPrices, TimeOfDateConstraint
+from genai_prices.types import (
+    ModelInfo,
+    ModelPrice,
+    StartDateConstraint,
+    TieredPrices,
+    TimeOfDateConstraint,
+)
 from msgspec.structs import asdict, replace
-
-from thinktab.loaders.reference.overrides import TIERS, Discount, Overrides, PriceOverride
+from thinktab.loaders.reference.overrides import (
+    TIERS,
+    Discount,
+    Overrides,
+    PriceOverride,
+)
 from thinktab.loaders.reference.rows import RateCard
 from thinktab.loaders.vendors import vendor_name
 

@@ -5,10 +5,16 @@ from importlib.metadata import version
 
 from msgspec import json
 from msgspec.structs import replace
+from thinktab.loaders.reference.overrides import Overrides
+from thinktab.loaders.reference.rows import (
+    Budget,
+    PricedModel,
+    ReferenceRow,
+    Setting,
+    StaleSource,
+)
 from xxhash import xxh3_64_hexdigest
 
-from thinktab.loaders.reference.overrides import Overrides
-from thinktab.loaders.reference.rows import Budget, PricedModel, ReferenceRow, Setting, StaleSource
 from thinktab.project import project_hash
 from thinktab.settings import Settings
 

@@ -3,7 +3,6 @@
 from typing import Any, Protocol
 
 from msgspec import Raw, json
-
 from thinktab.loaders.replies import (
     anthropic,
     bedrock,

@@ -3,8 +3,15 @@
 from typing import Any
 
 from msgspec import Raw, Struct, json
-
-from thinktab.loaders.replies.content import ABSENT, count_blocks, decode_each, json_object, member, objects
+from thinktab.loaders.replies.content import (
+    ABSENT,
+    block_types,
+    count_blocks,
+    decode_each,
+    json_object,
+    member,
+    objects,
+)
 from thinktab.loaders.rows import UsageRecord
 
 
@@ -30,7 +37,7 @@ decode_event = json.Decoder(Event).decode
 
 def read_reply(body: Raw) -> UsageRecord:
     message = decode(body)
-    kinds = None if message.content is None else [block.get("type") for block in objects(message.content)]
+    kinds = None if message.content is None else block_types(message.content)
     return message_record(message, json_object(message.usage), kinds)
 
 

@@ -3,8 +3,14 @@
 from typing import Any
 
 from msgspec import Raw, Struct, field, json
-
-from thinktab.loaders.replies.content import ABSENT, count_blocks, decode_each, json_object, member, objects
+from thinktab.loaders.replies.content import (
+    ABSENT,
+    count_blocks,
+    decode_each,
+    json_object,
+    member,
+    objects,
+)
 from thinktab.loaders.rows import UsageRecord
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ from msgspec import Raw
 T = TypeVar("T")
 
 ABSENT = Raw()
+OPENING_BRACE, COLON = b"{:"
 
 # Providers' names for the three kinds that the models ask about. Other kinds keep their own name.
 COMMON_KINDS = {
@@ -20,13 +21,13 @@ COMMON_KINDS = {
     "tool_call": ("tool_use", "toolUse", "function_call", "custom_tool_call"),
 }
 _KIND_OF = {name: kind for kind, names in COMMON_KINDS.items() for name in names}
-_TYPE_NAME = re.compile(r"[a-z][a-zA-Z]*(_[a-z]+)*")
+_TYPE_NAME = re.compile(r"[a-z][a-zA-Z]{0,23}(_[a-z]{1,16}){0,6}")
 
 
 def json_object(raw: Raw) -> bytes | None:
     """The bytes as sent, if they are an object with something in it."""
-    data = bytes(raw)
-    return data if data[:1] == b"{" and b":" in data else None
+    data = bytes(raw) if raw else b" "
+    return data if data[0] == OPENING_BRACE and COLON in data else None
 
 
 def member(value: Any, *path: str) -> Any:
@@ -52,12 +53,19 @@ def decode_each(decode: Callable[[Raw], T], events: Iterable[Raw]) -> Iterator[T
             continue
 
 
-def count_blocks(kinds: Iterable[Any]) -> str:
+def count_blocks(kinds: Collection[Any]) -> bytes:
     """For example {"text":1,"thinking":2}."""
-    return _count_blocks(tuple([kind for kind in kinds if type(kind) is str and len(kind) < 50]))
+    try:
+        return _count_blocks(*kinds)
+    except TypeError:  # A kind that is itself a list or an object.
+        return _count_blocks(*(kind for kind in kinds if type(kind) is str))
 
 
 @lru_cache(1024)
-def _count_blocks(kinds: tuple[str, ...]) -> str:
-    names = (_KIND_OF.get(kind, kind) if _TYPE_NAME.fullmatch(kind) else "other" for kind in kinds)
-    return msgspec.json.encode(dict(Counter(names)), order="sorted").decode()
+def _count_blocks(*kinds: object) -> bytes:
+    names = (_KIND_OF.get(kind, kind) if _TYPE_NAME.fullmatch(kind) else "other" for kind in kinds if type(kind) is str)
+    return msgspec.json.encode(dict(Counter(names)), order="sorted")
+
+
+def block_types(blocks: Any) -> list[Any]:
+    return [block.get("type") for block in blocks if type(block) is dict] if type(blocks) is list else []

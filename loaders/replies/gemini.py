@@ -3,8 +3,14 @@
 from typing import Any
 
 from msgspec import Raw, Struct, json
-
-from thinktab.loaders.replies.content import ABSENT, count_blocks, decode_each, json_object, member, objects
+from thinktab.loaders.replies.content import (
+    ABSENT,
+    count_blocks,
+    decode_each,
+    json_object,
+    member,
+    objects,
+)
 from thinktab.loaders.rows import UsageRecord
 from thinktab.loaders.values import instant
 
@@ -45,10 +51,10 @@ def read_reply(body: Raw) -> UsageRecord:
     record = UsageRecord(dialect="gemini")
     kinds: list[str] = []
     reply = decode(body)
-    _add_chunk(reply, record, kinds)
+    queries = _add_chunk(reply, record, kinds)
     record.usage_json = record.usage_json or _embedding_statistics(reply)
     if reply.candidates is not None:
-        record.content_blocks = count_blocks(kinds)
+        record.content_blocks = count_blocks(kinds + ["search_query"] * queries)
         # A stream's chunks look like whole replies, but only the last has a finish reason.
         record.is_final = record.finish_reason is not None
     return record
@@ -57,19 +63,18 @@ def read_reply(body: Raw) -> UsageRecord:
 def read_stream(events: list[Raw]) -> UsageRecord:
     record = UsageRecord(dialect="gemini")
     kinds: list[str] = []
-    has_candidates = False
+    has_candidates, queries = False, 0
     for chunk in decode_each(decode, events):
-        kinds = [kind for kind in kinds if kind != "search_query"] if _queries(chunk) else kinds
-        _add_chunk(chunk, record, kinds)
+        queries = _add_chunk(chunk, record, kinds) or queries
         has_candidates |= bool(chunk.candidates)
-    queries = [kind for kind in kinds if kind == "search_query"]
-    record.content_blocks = count_blocks([*(set(kinds) - {"search_query"}), *queries])
+    record.content_blocks = count_blocks([*set(kinds), *["search_query"] * queries])
     record.is_floor = has_candidates and record.finish_reason is None
     record.is_final = not record.is_floor
     return record
 
 
-def _add_chunk(chunk: Reply, record: UsageRecord, kinds: list[str]) -> None:
+def _add_chunk(chunk: Reply, record: UsageRecord, kinds: list[str]) -> int:
+    """Returns how many search queries the chunk lists."""
     # The last usage is taken whole: with built-in tools, a count can fall between chunks.
     usage = json_object(chunk.usageMetadata or chunk.usage_metadata)
     if usage and (record.usage_json is None or b"ount" in usage):
@@ -79,6 +84,7 @@ def _add_chunk(chunk: Reply, record: UsageRecord, kinds: list[str]) -> None:
     record.occurred_at = record.occurred_at or instant(chunk.createTime or chunk.create_time)
     if feedback := chunk.promptFeedback or chunk.prompt_feedback:
         record.finish_reason = member(feedback, "blockReason") or member(feedback, "block_reason")
+    queries = 0
     for candidate in objects(chunk.candidates):
         record.finish_reason = candidate.get("finishReason") or candidate.get("finish_reason") or record.finish_reason
         for part in objects(member(candidate, "content", "parts")):
@@ -86,16 +92,10 @@ def _add_chunk(chunk: Reply, record: UsageRecord, kinds: list[str]) -> None:
                 kinds.append("thinking")
             else:
                 kinds += [PART_KINDS[name] for name, value in part.items() if value and name in PART_KINDS]
-    kinds += ["search_query"] * _queries(chunk)
-
-
-def _queries(chunk: Reply) -> int:
-    count = 0
-    for candidate in objects(chunk.candidates):
         if grounding := candidate.get("groundingMetadata") or candidate.get("grounding_metadata"):
-            queries = member(grounding, "webSearchQueries") or member(grounding, "web_search_queries")
-            count += sum(map(bool, queries)) if type(queries) is list else 0
-    return count
+            texts = member(grounding, "webSearchQueries") or member(grounding, "web_search_queries")
+            queries += sum(map(bool, texts)) if type(texts) is list else 0
+    return queries
 
 
 def _embedding_statistics(reply: Reply) -> bytes | None:

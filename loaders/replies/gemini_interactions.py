@@ -3,8 +3,14 @@
 from typing import Any
 
 from msgspec import Raw, Struct, json
-
-from thinktab.loaders.replies.content import ABSENT, count_blocks, decode_each, json_object, member, objects
+from thinktab.loaders.replies.content import (
+    ABSENT,
+    block_types,
+    count_blocks,
+    decode_each,
+    json_object,
+    member,
+)
 from thinktab.loaders.rows import UsageRecord
 from thinktab.loaders.values import instant
 
@@ -39,7 +45,7 @@ def read_reply(body: Raw) -> UsageRecord:
         occurred_at=instant(reply.created),
         service_tier=reply.service_tier,
         finish_reason=reply.status,
-        content_blocks=count_blocks([step.get("type") for step in objects(reply.steps or reply.outputs)]),
+        content_blocks=count_blocks(block_types(reply.steps or reply.outputs)),
         is_final=reply.status != "in_progress",
         is_floor=reply.status == "in_progress",
     )

@@ -3,12 +3,20 @@
 from typing import Any
 
 from msgspec import Raw, Struct, json
-
-from thinktab.loaders.replies.content import ABSENT, count_blocks, decode_each, json_object, member, objects
+from thinktab.loaders.replies.content import (
+    ABSENT,
+    block_types,
+    count_blocks,
+    decode_each,
+    json_object,
+    member,
+    objects,
+)
 from thinktab.loaders.rows import UsageRecord
 from thinktab.loaders.values import instant
 
 THINKING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
+OTHER_FIELDS = frozenset([*THINKING_FIELDS, "extra_content", "tool_calls", "function_call", "audio"])
 
 
 class Completion(Struct, gc=False):
@@ -61,7 +69,7 @@ def read_stream(events: list[Raw]) -> UsageRecord:
 
 
 def _usage(reply: Completion) -> bytes | None:
-    if usage := json_object(reply.usage):
+    if (usage := json_object(reply.usage)) or reply.x_groq is None:
         return usage
     groq_usage = member(reply.x_groq, "usage")
     return json.encode(groq_usage) if type(groq_usage) is dict else None
@@ -77,17 +85,17 @@ def _add_choices(reply: Completion, part: str, kinds: list[Any]) -> Any:
             message = {"content": choice.get("text")}
         content = message.get("content")
         if type(content) is not str:
-            kinds += [block.get("type") for block in objects(content)]
+            kinds += block_types(content)
         elif "<think>" in content[:100]:
             kinds += ["thinking", "text"] if content.partition("</think>")[2].strip() else ["thinking"]
         elif content:
             kinds.append("text")
-        if any(map(message.get, THINKING_FIELDS)) or member(message, "extra_content", "google", "thought_signature"):
-            kinds.append("thinking")
-        if calls := message.get("tool_calls"):
-            kinds += ["tool_call"] * len(objects(calls))
-        if message.get("function_call"):
-            kinds.append("tool_call")
-        if message.get("audio"):
-            kinds.append("audio")
+        if not OTHER_FIELDS.isdisjoint(message):
+            kinds += _other_kinds(message)
     return finish_reason
+
+
+def _other_kinds(message: dict[str, Any]) -> list[str]:
+    thought = any(map(message.get, THINKING_FIELDS)) or member(message, "extra_content", "google", "thought_signature")
+    calls = len(objects(message.get("tool_calls"))) + bool(message.get("function_call"))
+    return ["thinking"] * bool(thought) + ["tool_call"] * calls + ["audio"] * bool(message.get("audio"))

@@ -3,8 +3,14 @@
 from typing import Any
 
 from msgspec import Raw, Struct, json
-
-from thinktab.loaders.replies.content import ABSENT, count_blocks, decode_each, json_object, member, objects
+from thinktab.loaders.replies.content import (
+    ABSENT,
+    block_types,
+    count_blocks,
+    decode_each,
+    json_object,
+    member,
+)
 from thinktab.loaders.rows import UsageRecord
 from thinktab.loaders.values import instant
 
@@ -49,7 +55,7 @@ def read_stream(events: list[Raw]) -> UsageRecord:
 
 def _record(outer: Response) -> UsageRecord:
     reply = decode(outer.response) if outer.response and json_object(outer.response) else outer
-    tool_usage = json_object(reply.tool_usage)
+    tool_usage = json_object(reply.tool_usage) if reply.tool_usage else None
     is_final = reply.status not in UNFINISHED
     return UsageRecord(
         dialect="openai_responses",
@@ -64,7 +70,7 @@ def _record(outer: Response) -> UsageRecord:
         finish_reason=member(reply.incomplete_details or reply.status_details, "reason") or reply.status,
         content_blocks=None
         if reply.output is None
-        else count_blocks([item.get("type") for item in objects(reply.output)]),
+        else count_blocks(block_types(reply.output)),
         is_final=is_final,
         is_floor=not is_final,
     )

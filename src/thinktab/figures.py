@@ -29,7 +29,11 @@ def money(value: Any, symbol: str = "$") -> str:
 
 
 def signed_money(value: Any) -> str:
-    return f"+{money(value)}" if value is not None and round(value, 6) > 0 else money(value)
+    """A change or a gap, to the cent."""
+    if value is None:
+        return UNKNOWN
+    cents = round(value, 2)
+    return f"{'+' if cents > 0 else '-' if cents < 0 else ''}${abs(cents):,.2f}"
 
 
 def between(low: Any, high: Any, write: Any = percent) -> str:

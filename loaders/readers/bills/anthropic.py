@@ -4,9 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import replace
-
 from thinktab.loaders.readers.base import Context
-from thinktab.loaders.readers.bills.base import DAY, NOTHING_BILLED, BillReader, tier_in, token_type_in
+from thinktab.loaders.readers.bills.base import (
+    DAY,
+    NOTHING_BILLED,
+    BillReader,
+    tier_in,
+    token_type_in,
+)
 from thinktab.loaders.replies.content import objects
 from thinktab.loaders.rows import BillLine
 

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from xxhash import xxh32_hexdigest
-
 from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.files.tables import SURPLUS
 from thinktab.loaders.readers.base import Reader
 from thinktab.loaders.readers.fields import NULL_SPELLINGS, decode_object
 from thinktab.loaders.rows import BillLine, FileRow
 from thinktab.loaders.values import BadValueError, amount, instant
+from xxhash import xxh32_hexdigest
 
 DAY = 86_400 * 10**6
 # A line that only says that its export covers these days.

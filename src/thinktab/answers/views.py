@@ -6,7 +6,17 @@ from typing import Any
 
 from thinktab.answers import queries
 from thinktab.answers.queries import Period
-from thinktab.figures import at_least, between, count, money, number, percent, signed_money, text, words
+from thinktab.figures import (
+    at_least,
+    between,
+    count,
+    money,
+    number,
+    percent,
+    signed_money,
+    text,
+    words,
+)
 
 Row = dict[str, Any]
 NOT_APPLICABLE = "-"

@@ -119,7 +119,7 @@ def explain(from_month: date, to_month: date, output_format: str, home: Home) ->
         print_rows(rows, output_format, ())
         return
     total = {name: sum(row[name] for row in rows) for name in rows[0] if name.endswith(("_usd", "_calls"))}
-    drivers = [name for name in DRIVERS if any(round(row[f"{name}_usd"], 6) for row in rows)]
+    drivers = [name for name in DRIVERS if any(round(row[f"{name}_usd"], 2) for row in rows)]
     columns = [TASK, figure(f"{months[0]:%Y-%m}", "from_usd", money), figure(f"{months[1]:%Y-%m}", "to_usd", money)]
     columns += [figure(words(name).capitalize(), f"{name}_usd", signed_money) for name in ("change", *drivers)]
     print_rows([*rows, total | {"task_class": "(all)"}] if len(rows) > 1 else rows, "table", columns)

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from thinktab.engines.base import REPRICED_MONTHS, Engine, Query, Rows, literal, named_rows
+from thinktab.engines.base import (
+    REPRICED_MONTHS,
+    Engine,
+    Query,
+    Rows,
+    literal,
+    named_rows,
+)
 from thinktab.errors import ThinktabError
 
 if TYPE_CHECKING:

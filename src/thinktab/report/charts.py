@@ -111,7 +111,7 @@ def waterfall(change: Row) -> Spec:
     level = change["from_usd"]
     values = [{"step": f"{change['from_month']:%B %Y}", "start": 0, "end": level, "kind": "total", "amount": money(level)}]
     for driver in DRIVERS:
-        if round(usd := change[f"{driver}_usd"], 6):
+        if round(usd := change[f"{driver}_usd"], 2):
             kind = {"reasoning": "reasoning", "unknown_split": "unknown"}.get(driver, "up" if usd > 0 else "down")
             values.append({"step": words(driver).capitalize(), "start": level, "end": level + usd, "kind": kind, "amount": signed_money(usd)})
             level += usd

@@ -20,7 +20,13 @@ from thinktab.settings import Source
 from thinktab.steps.build import Builder
 from thinktab.steps.history import Run, read_runs, record_run, write_history_table
 from thinktab.steps.state import BuildState, read_state
-from thinktab.steps.summary import Summary, Totals, read_alerts, read_bad_lines, read_totals
+from thinktab.steps.summary import (
+    Summary,
+    Totals,
+    read_alerts,
+    read_bad_lines,
+    read_totals,
+)
 from thinktab.steps.webhook import notify
 
 # A step's name and, while files are read, bytes done and bytes in all.
@@ -73,7 +79,6 @@ class Job:
                 importlib.import_module("thinktab.expectations.audit")
             self.builder.wait(building)
             self.builder.close()
-            self.engine.home.remove_scratch()
         self.summary.status = "built"
 
     def check(self, *, everything: bool = False, data_docs: bool = False) -> None:
