@@ -18,15 +18,14 @@ import pyarrow.parquet as pq
 from msgspec.structs import astuple
 from thinktab.loaders.limits import MAX_LABEL_CHARACTERS
 from thinktab.loaders.rows import RAW_TABLES, Load, Row, UsageRecord
-from xxhash import xxh3_64_intdigest
 
 from thinktab.errors import ThinktabError
 
 # Small enough for a batch's rows to still be in the processor's cache when they are converted.
-ROWS_PER_BATCH = 1024
-BATCHES_PER_GROUP = 15
-# About 500,000 rows. DuckDB loads a large file straight into its own, and a small one through its log.
-GROUPS_PER_FILE = 32
+ROWS_PER_BATCH = 512
+BATCHES_PER_GROUP = 24
+# Eight of DuckDB's row groups. It loads a large file straight into its own, and a small one through its log.
+GROUPS_PER_FILE = 80
 MOSTLY_UNIQUE = (
     *("record_key", "caller_key", "provider_key", "span_key", "source_line", "usage_json"),
     *("call_id", "provider_id", "occurred_at", "latency_ms", "tags"),
@@ -37,7 +36,6 @@ ARROW_TYPES: dict[object, pa.DataType] = {
     "verbatim": pa.string(),
     "number": pa.float64(),
     "instant": pa.timestamp("us"),
-    "key": pa.int64(),
     "rate": pa.decimal128(18, 15),
     str: pa.string(),
     int: pa.int64(),
@@ -68,18 +66,19 @@ def arrow_schema(row_type: type[Row]) -> pa.Schema:
 
 def to_batch(rows: Sequence[Row]) -> pa.RecordBatch:
     row_type = type(rows[0])
-    columns = zip(column_kinds(row_type).values(), zip(*map(astuple, rows), strict=True), strict=True)
-    return pa.record_batch([_to_array(kind, values) for kind, values in columns], schema=arrow_schema(row_type))
-
-
-def _to_array(kind: object, values: tuple[Any, ...]) -> pa.Array:
-    if kind == "key":
-        hashes = [xxh3_64_intdigest(str(value).encode()) if value else None for value in values]
-        return pa.array(hashes, pa.uint64()).view(pa.int64())
+    values, struct = list(map(astuple, rows)), _struct_type(row_type)
     try:
-        return pa.array(values, ARROW_TYPES[kind])
+        array = pa.array(values, struct)
     except (pa.ArrowException, OverflowError):
-        return pa.array(map(COERCIONS[kind], values), ARROW_TYPES[kind])
+        coercions = [COERCIONS.get(kind) for kind in column_kinds(row_type).values()]
+        coerced = (tuple(to(value) if to else value for to, value in zip(coercions, row, strict=True)) for row in values)
+        array = pa.array(coerced, struct)
+    return pa.RecordBatch.from_struct_array(array)
+
+
+@cache
+def _struct_type(row_type: type[Row]) -> pa.StructType:
+    return pa.struct(arrow_schema(row_type))
 
 
 def _as_text(value: object) -> str | None:

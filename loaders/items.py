@@ -21,7 +21,8 @@ from thinktab.loaders.ledger import NO_LABELS, Stretch, labels_at
 from thinktab.loaders.limits import MAX_USAGE_BYTES
 from thinktab.loaders.readers import all_readers
 from thinktab.loaders.readers.base import Context, Labels, Reader
-from thinktab.loaders.rows import FileRow, UsageRecord
+from thinktab.loaders.rows import FROM_ID, FileRow, UsageRecord
+from thinktab.loaders.values import key
 from thinktab.loaders.vendors import guess_vendor, vendor_name
 from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
@@ -104,7 +105,7 @@ def _rows_by_item(
 
 
 def _held_content(row: Any) -> bytes:
-    return b"%a %a %b" % (row.provider_id, row.caller_key, row.usage_json or b"")
+    return f"{row.provider_id} {row.caller_key}".encode() + (row.usage_json or b"")
 
 
 @lru_cache(1)
@@ -129,10 +130,10 @@ def _read_damaged(reader: Reader, item: bytes) -> list[FileRow]:
 
 
 def _complete(record: UsageRecord, labels: Labels) -> None:
-    if record.caller_key is None:
-        record.caller_key = record.call_id
-    if record.provider_key is None:
-        record.provider_key = record.provider_id
+    if record.caller_key == FROM_ID:
+        record.caller_key = None if record.call_id is None else key(record.call_id)
+    if record.provider_key == FROM_ID:
+        record.provider_key = key(record.provider_id)
     if labels is not NO_LABELS:
         record.task_class = record.task_class or labels.task_class
         record.surface = record.surface or labels.surface

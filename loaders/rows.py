@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 
 from msgspec import Struct
 
-# Readers put values into these as they found them. `batches.py` converts a whole column at a time,
+# Readers put values into these as they found them. `batches.py` converts them,
 # and a value of the wrong type becomes null.
 Text = Annotated[Any, "text"]
 Number = Annotated[Any, "number"]
@@ -14,8 +14,10 @@ Number = Annotated[Any, "number"]
 Verbatim = Annotated[str | bytes | None, "verbatim"]
 # Microseconds since 1970, in UTC: see `values.instant`.
 Instant = Annotated[int | None, "instant"]
-# A string, stored as its 64-bit hash so that joins over all history stay narrow.
-Key = Annotated[Any, "key"]
+# An identifier as a 64-bit hash, so that joins over all history stay narrow: see `values.key`.
+Key = int | None
+
+FROM_ID = 0
 
 RAW_TABLES: dict[str, type["Row"]] = {}
 
@@ -58,10 +60,10 @@ class UsageRecord(FileRow, kw_only=True):
 
     call_id: Text = None
     provider_id: Text = None
-    # Records that share one of these may be one call. They default to call_id and provider_id;
-    # a format with its own idea of identity sets caller_key, and "" means that it has none.
-    caller_key: Key = None
-    provider_key: Key = None
+    # Records that share one of these may be one call. They default to the keys of the two ids;
+    # a format with its own idea of identity sets them, to None if an id identifies nothing.
+    caller_key: int | None = FROM_ID
+    provider_key: int | None = FROM_ID
     # False if a later record of the same call may have other counts. The highest revision wins.
     is_final: bool = True
     revision: int | None = None

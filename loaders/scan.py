@@ -1,6 +1,5 @@
 """Read what is new in one file. Runs in worker processes."""
 
-import gc
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -69,9 +68,6 @@ class Harvest:
 def scan_files(tasks: list[Task], ledger: Ledger, columns: Mapping[str, str], folder: Path) -> Harvest:
     """Write the files' new rows into `folder`, as Parquet."""
     sink = ParquetSink(folder)
-    # Rows hold no cycles, and looking for some would take a tenth of the time.
-    gc.freeze()
-    gc.set_threshold(100_000)
     outcomes = [FileScan(task, ledger, columns, sink).run() for task in tasks]
     sink.close()
     return Harvest(outcomes, sink.models)

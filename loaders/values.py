@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 from thinktab.loaders.limits import MAX_TAGS_BYTES
+from xxhash import xxh3_64_intdigest
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 NAIVE_EPOCH = EPOCH.replace(tzinfo=None)
@@ -133,6 +134,11 @@ def amount(value: object, spelling: Spelling = PLAIN) -> Decimal | None:
     if not number.is_finite() or abs(number) >= 10**13:
         raise BadValueError("the number is out of range")
     return round(number, 15)
+
+
+def key(identifier: object) -> int | None:
+    """A signed 64-bit hash. The same id gives the same key in every format."""
+    return xxh3_64_intdigest(str(identifier).encode()) - (1 << 63) if identifier else None
 
 
 def tags_json(tags: Any) -> bytes | None:

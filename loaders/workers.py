@@ -1,5 +1,6 @@
 """Share files out among processes, and put their results together again."""
 
+import importlib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -53,6 +54,9 @@ def scan_all(
     pool = start_pool(workers, counter)
     try:
         futures = [pool.submit(scan_files, share, ledger, columns, folder) for share in shares]
+        # Needed next, and slow to import.
+        importlib.import_module("thinktab.loaders.landing")
+        importlib.import_module("genai_prices.data")
         while wait(futures, timeout=0.2).not_done:
             on_progress(counter.value, total)
         harvests = [future.result() for future in futures]

@@ -30,7 +30,7 @@ class BatchReader(Reader):
         record.is_batch = True
         record.vendor = self.context.labels.vendor or vendor
         # A custom_id is unique only within its batch, so it names the call and does not identify it.
-        record.call_id, record.caller_key = custom_id, ""
+        record.call_id, record.caller_key = custom_id, None
         return record
 
 

@@ -9,6 +9,7 @@ from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.replies import read_reply
 from thinktab.loaders.replies.content import ABSENT, member, objects
 from thinktab.loaders.rows import FileRow, UsageRecord
+from thinktab.loaders.values import key
 
 SCHEMA = "ModelInvocationLog"
 
@@ -71,7 +72,7 @@ class BedrockLogReader(Reader):
         record.vendor = "bedrock"
         record.surface = "converse" if str(entry.operation).startswith("Converse") else "invoke_model"
         record.call_id = entry.request_id
-        record.provider_key = record.provider_id or entry.request_id
+        record.provider_key = key(record.provider_id or entry.request_id)
         # Bedrock prices by its own id, whose prefix gives the region, and not by the name in the body.
         record.model = re.sub(r"^arn:.*:(inference-profile|foundation-model)/", "", str(entry.model_id))
         if record.model.startswith("arn:") and member(json.decode(body or b"null"), "model"):

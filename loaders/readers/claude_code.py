@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Raw, Struct, json
+from msgspec import Struct, json
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.replies.anthropic import Message, message_record
 from thinktab.loaders.replies.content import block_types, json_object
@@ -36,7 +36,7 @@ class Reply(Struct, gc=False):
 
 
 decode = json.Decoder(Line).decode
-decode_output = json.Decoder(Output | None, strict=False).decode
+decode_output = json.Decoder(Output, strict=False).decode
 
 
 class ClaudeCodeReader(Reader):
@@ -63,7 +63,7 @@ class ClaudeCodeReader(Reader):
         # One reply takes a line for each content block. Only its best line is landed.
         if held and _continues(held, line, message):
             held.kinds += kinds
-            if _rank(message) > _rank(held.message):
+            if _is_better(message, held.message):
                 held.number, held.line, held.message = self.line, line, message
             return ()
         rows = self.finish()
@@ -93,6 +93,12 @@ def _continues(held: Reply, line: Line, message: Message) -> bool:
     return is_same_request and message.id is not None and (line.request_id is not None or message.usage == held.message.usage)
 
 
-def _rank(message: Message) -> tuple[bool, float]:
-    usage = decode_output(message.usage or Raw(b"null"))
-    return message.stop_reason is not None, (usage and usage.output_tokens) or 0
+def _is_better(message: Message, held: Message) -> bool:
+    """Finished over unfinished, and then the larger output."""
+    if (message.stop_reason is None) != (held.stop_reason is None):
+        return held.stop_reason is None
+    return message.usage != held.usage and _output(message) > _output(held)
+
+
+def _output(message: Message) -> float:
+    return decode_output(json_object(message.usage) or b"{}").output_tokens or 0

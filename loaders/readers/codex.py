@@ -8,6 +8,7 @@ from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import count
 from thinktab.loaders.replies.content import member
 from thinktab.loaders.rows import FileRow, UsageRecord
+from thinktab.loaders.values import key
 
 LINE_TYPES = ("session_meta", "turn_context", "event_msg", "token_usage_record", "response_item")
 
@@ -76,7 +77,7 @@ class CodexReader(Reader):
         # Events are sent again with unchanged totals, and to mark a full context window.
         if not usage or (totals and previous and _counts(totals) == _counts(previous)) or _counts(usage) == (0, 0):
             return ()
-        record = self._record(line, usage, caller_key=totals and f"codex {self.root_session} {_counts(totals)}")
+        record = self._record(line, usage, caller_key=key(totals and f"codex {self.root_session} {_counts(totals)}"))
         if usage is totals and previous and not _has_restarted(previous, usage):
             record.extras_json = json.encode({"previous_reading": previous})
         return (record,)

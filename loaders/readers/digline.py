@@ -7,6 +7,7 @@ from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import count, decode_object, flat_usage
 from thinktab.loaders.replies.content import member, objects
 from thinktab.loaders.rows import FileRow, UsageRecord
+from thinktab.loaders.values import key
 
 
 class DiglineReader(Reader):
@@ -59,7 +60,7 @@ class DiglineReader(Reader):
             dialect="flat",
             reporter="digline",
             usage_json=flat_usage(counts) if usage else None,
-            caller_key=f"digline {' '.join(map(str, names))} {self.time(run.get('created_at'))} {side} {position}",
+            caller_key=key(f"digline {' '.join(map(str, names))} {self.time(run.get('created_at'))} {side} {position}"),
             # A baseline copies a run, and a run that was judged again replays the target's answers.
             is_replay=bool(run.get("promoted_at") or (side == "target" and run.get("rejudged_from"))),
             vendor=member(config, "provider"),

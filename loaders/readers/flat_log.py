@@ -75,7 +75,7 @@ class FlatLogReader(Reader):
             **{name: count(row[name], spelling) for name in NUMBERS if name in row},
         )
         if str(record.call_id).isdecimal():
-            record.caller_key = ""  # A row number, which another file will use again.
+            record.caller_key = None  # A row number, which another file will use again.
         if isinstance(seconds := count(row.get("latency_seconds"), spelling), int | float):
             record.latency_ms = seconds * 1000
         if tags := row.get("tags"):

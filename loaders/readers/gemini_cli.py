@@ -9,6 +9,7 @@ from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import flat_usage
 from thinktab.loaders.replies.content import count_blocks, objects
 from thinktab.loaders.rows import FileRow, UsageRecord
+from thinktab.loaders.values import key
 
 # Our name, and Gemini CLI's.
 COUNTS = {
@@ -82,7 +83,7 @@ class GeminiCliReader(Reader):
             # Tool calls are added to a message later, so the lack of an answer here means nothing.
             content_blocks=count_blocks([*kinds, *["tool_call"] * (not message.content or bool(message.tool_calls))]),
             call_id=message.id,
-            caller_key=message.id and (None if is_unique else f"{self.session or self.context.file_key} {message.id}"),
+            caller_key=key(message.id and (message.id if is_unique else f"{self.session or self.context.file_key} {message.id}")),
             is_final=False,
             revision=self.line,
             surface="generate_content",

@@ -8,6 +8,7 @@ from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import flat_usage, milliseconds
 from thinktab.loaders.replies.content import member, objects
 from thinktab.loaders.rows import FileRow, SpanLink, UsageRecord
+from thinktab.loaders.values import key
 
 # For each of our fields, the attributes that can hold it. The first that a span has is used.
 COUNTS = {
@@ -125,10 +126,10 @@ class OpenTelemetryReader(Reader):
                     found[field], ranks[field] = attribute.value.plain(), rank
             if attribute.value and attribute.key in TAGS:
                 tags[attribute.key] = attribute.value.plain()
-        key = span.span_id and f"span {span.trace_id} {span.span_id}"
-        parent_key = span.parent_span_id and f"span {span.trace_id} {span.parent_span_id}"
+        span_key = key(span.span_id and f"span {span.trace_id} {span.span_id}")
+        parent_key = key(span.parent_span_id and f"span {span.trace_id} {span.parent_span_id}")
         has_usage = "input" in found or "output" in found
-        link = SpanLink(trace_id=span.trace_id, span_key=key, parent_key=parent_key, has_usage=has_usage)
+        link = SpanLink(trace_id=span.trace_id, span_key=span_key, parent_key=parent_key, has_usage=has_usage)
         if not has_usage:
             return [link]
         started_at = self.time(span.start_time_unix_nano)
@@ -138,8 +139,8 @@ class OpenTelemetryReader(Reader):
             usage_json=flat_usage({name: found.pop(name, None) for name in COUNTS}),
             surface="embeddings" if str(found.pop("kind", "")).lower().startswith("embed") else None,
             call_id=None if found.get("provider_id") else span.span_id,
-            caller_key=key or "",
-            span_key=key,
+            caller_key=span_key,
+            span_key=span_key,
             trace_id=span.trace_id,
             occurred_at=started_at,
             latency_ms=milliseconds(started_at, self.time(span.end_time_unix_nano)),

@@ -15,6 +15,7 @@ from thinktab.loaders.replies.recognise import (
     recognise,
 )
 from thinktab.loaders.rows import FileRow
+from thinktab.loaders.values import key
 
 OPENING_EVENTS = ("message_start", "message-start", "response.created", "interaction.created", "interaction.start")
 CLOSING_EVENTS = ("done", "message_stop", "message-end", "response.completed", "response.done", "interaction.completed")
@@ -66,7 +67,7 @@ class StreamEventsReader(EnvelopeReader):
         record = read_reply(events, self.context.labels.surface)
         record.source_line = self.last_line
         # A stream that was still being written is read again when it has grown, and may have no id.
-        record.caller_key = f"stream {self.context.file_key} {self.first_line} {self.streams_on_line}"
+        record.caller_key = key(f"stream {self.context.file_key} {self.first_line} {self.streams_on_line}")
         return (record,)
 
 

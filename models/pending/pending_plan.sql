@@ -1,7 +1,5 @@
 {{ config(materialized='table', post_hook={'sql': '{{ forget_outdated_inputs() }}', 'transaction': false}) }}
 
-{% set outcomes = ['fact_llm_call', 'fact_usage_total', 'fact_rejected_call', 'fact_duplicate_record'] %}
-
 -- One row: does this build derive only what changed, or all of history?
 with derived_loads as (
     select cast(name as bigint) as load_id
@@ -14,10 +12,7 @@ with derived_loads as (
 accounts as (
     select
         coalesce(sum(records), 0) as derived_records,
-        {% for name in outcomes -%}
-            {{ '(select count(*) from ' ~ last_built(name) ~ ')' if last_built(name) else 'null' }} +
-        {% endfor -%}
-        0 as accounted_records
+        {{ accounted_records() }} as accounted_records
     from {{ ref('stg_file_reads') }}
     where
         load_id in (select derived_loads.load_id from derived_loads)
@@ -25,7 +20,7 @@ accounts as (
 )
 
 select
-    {{ 'true' if flags.FULL_REFRESH else 'false' }}
+    {{ is_full_refresh_requested() }}
     or derived_records is distinct from accounted_records
     or exists (
         select 1 from {{ ref('pending_inputs') }} as inputs

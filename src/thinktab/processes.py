@@ -1,5 +1,6 @@
 """Child processes that never outlive their parent, and tell it how far they are."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -36,9 +37,15 @@ def report_progress(amount: int) -> None:
             _progress.value += amount
 
 
+def collect_garbage_rarely() -> None:
+    """Importing and parsing make millions of objects and few cycles. Python's default looks for them far too often."""
+    gc.set_threshold(200_000, 50, 100)
+
+
 def _start_child(counter: Any) -> None:
     global _progress
     _progress = counter
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

@@ -8,6 +8,7 @@ from thinktab.loaders.readers.base import Context
 from thinktab.loaders.readers.bills.base import DAY, BillReader, tier_in, token_type_in
 from thinktab.loaders.readers.fields import NULL_SPELLINGS, embedded_object, snake_case
 from thinktab.loaders.rows import BillLine
+from thinktab.loaders.values import key
 from thinktab.loaders.vendors import vendor_name
 
 # Marketplace models bill under their own service names, so "Bedrock" alone would miss them.
@@ -55,7 +56,7 @@ class FocusReader(BillReader):
         token_type = _token_type(details) or token_type_in(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", charge))
         yield BillLine(
             export_kind="cost",
-            export_key=self._export_key(row),
+            export_key=key(self._export_key(row)),
             vendor=self.context.labels.vendor or _vendor(row, text),
             account=row.get("billingaccountid"),
             scope=row.get("subaccountid"),

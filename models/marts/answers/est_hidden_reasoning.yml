@@ -47,3 +47,15 @@ models:
       - name: hidden_share
         data_type: double
         description: Its share of output with thinking on.
+
+unit_tests:
+  - name: rule_9_an_estimate_with_too_little_data_says_so_and_gives_no_figure
+    model: est_hidden_reasoning
+    given:
+      - input: ref('fact_llm_call')
+        rows:
+          - {vendor: bedrock, model: m, output_tokens: 1438, tags: '{"experiment": "e", "thinking": "on"}'}
+          - {vendor: bedrock, model: m, output_tokens: 210, tags: '{"experiment": "e", "thinking": "off"}'}
+    expect:
+      rows:
+        - {experiment: e, status: too_little_data, hidden_tokens: null}

@@ -84,3 +84,22 @@ models:
       - name: unknown_split_cost_usd
         data_type: decimal(38,15)
         description: The cost of output that may or may not have been reasoning.
+
+unit_tests:
+  - name: rule_6_a_hundred_plus_unknown_is_unknown_but_an_empty_group_is_not
+    model: agg_reasoning_by_task
+    given:
+      - input: ref('agg_usage_daily')
+        format: csv
+        rows: |
+          task_class,measured_calls,unmeasured_calls,unbounded_calls,output_tokens,measured_output_tokens,measured_reasoning_tokens,reasoning_tokens_ceiling
+          mixed,1,0,0,200,200,100,100
+          mixed,0,1,0,300,,,300
+          whole,1,0,0,200,200,100,100
+          whole,0,0,0,,,,
+    expect:
+      format: csv
+      rows: |
+        task_class,reasoning_tokens,measured_reasoning_tokens,reasoning_share,reasoning_share_low,reasoning_share_high
+        mixed,,100,0.5,0.2,0.8
+        whole,100,100,0.5,0.5,0.5

@@ -1,5 +1,6 @@
 """The `thinktab` command. Each command imports what it needs when it runs, so that `--help` stays quick."""
 
+import gc
 import sys
 
 import click
@@ -37,3 +38,6 @@ def main() -> None:
 
         click.echo(f"Error: {printable(str(error), keep_lines=True)}", err=True)
         sys.exit(1)
+    finally:
+        # Python would otherwise spend a second at exit looking through dbt's and Great Expectations' objects.
+        gc.freeze()

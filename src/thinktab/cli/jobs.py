@@ -22,8 +22,10 @@ def perform(
     home: Home, command: str, steps: Callable[["Job"], object], *, as_json: bool = False, fail_on_alert: bool = False
 ) -> None:
     from thinktab.cli.run_output import print_summary, progress
+    from thinktab.processes import collect_garbage_rarely
     from thinktab.steps import job
 
+    collect_garbage_rarely()
     with progress() as on_progress:
         summary = job.perform(home, command, steps, on_progress)
     print_summary(summary, home, as_json=as_json)

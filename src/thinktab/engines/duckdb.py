@@ -41,6 +41,12 @@ class DuckDBEngine(Engine):
             "memory_limit": f"{self.settings.memory_mb}MB",
             "temp_directory": str(self.home.cache / "spill"),
             "preserve_insertion_order": False,
+            # The models name the large side of each join first. DuckDB's estimates after a JSON filter are far too
+            # low, and would have it hold all calls in memory to look up a few rows.
+            "disabled_optimizers": "join_order,build_side_probe_side",
+            # Merging half-full row groups rewrites what was just loaded, and mixes the dialects again.
+            "max_vacuum_tasks": 0,
+            "checkpoint_threshold": "256MB",
         }
 
     def _connect(self) -> duckdb.DuckDBPyConnection:

@@ -1,0 +1,45 @@
+models:
+  - name: pending_inputs
+    description: One row per input that the facts depend on, and whether it is new since the last finished build.
+  - name: pending_plan
+    description: One row. Says whether this build replays all of history.
+  - name: pending_links
+    description: One row per raw record that this build derives, or whose facts it deletes.
+  - name: pending_records
+    description: The raw records that this build derives. Every staging model of usage reads this.
+  - name: pending_traces
+    description: The trace of each pending record that has one.
+
+unit_tests:
+  - name: rule_8_a_changed_rule_replays_history
+    model: pending_plan
+    overrides:
+      macros: {accounted_records: 5}
+    given:
+      - input: ref('pending_inputs')
+        rows:
+          - {kind: load, name: "1", is_new: false}
+          - {kind: rules, name: "", is_new: true}
+      - input: ref('stg_file_reads')
+        rows:
+          - {read_id: 2, load_id: 1, records: 5}
+    expect:
+      rows:
+        - {replays_everything: true}
+
+  - name: rule_8_a_new_load_alone_does_not
+    model: pending_plan
+    overrides:
+      macros: {accounted_records: 5, is_full_refresh_requested: "false"}
+    given:
+      - input: ref('pending_inputs')
+        rows:
+          - {kind: load, name: "1", is_new: false}
+          - {kind: load, name: "3", is_new: true}
+      - input: ref('stg_file_reads')
+        rows:
+          - {read_id: 2, load_id: 1, records: 5}
+          - {read_id: 4, load_id: 3, records: 7}
+    expect:
+      rows:
+        - {replays_everything: false}

@@ -1,0 +1,49 @@
+models:
+  - {name: stg_loads, description: One row per completed load.}
+  - {name: stg_file_reads, description: "One row per read of a file whose rows count, or did until it was replaced."}
+  - {name: stg_bill_lines, description: One row per line of every export. A day may be in several exports.}
+  - {name: stg_settings, description: "One row: the settings that the models use."}
+  - {name: stg_shapes, description: "One row per shape row, bundled or the user's."}
+  - {name: stg_anthropic__usage, description: One row per pending record in the Messages dialect.}
+  - {name: stg_bedrock__usage, description: "One row per pending record from Converse, Nova or Titan."}
+  - {name: stg_codex__usage, description: One row per pending record from a Codex rollout.}
+  - {name: stg_cohere__usage, description: One row per pending record from Cohere.}
+  - {name: stg_flat__usage, description: One row per pending record that has counts but no usage object.}
+  - {name: stg_gemini__usage, description: "One row per pending record from generateContent, Live or embeddings."}
+  - {name: stg_gemini_interactions__usage, description: One row per pending record from the Interactions API.}
+  - {name: stg_ollama__usage, description: One row per pending record from Ollama's own API.}
+  - {name: stg_openai_chat__usage, description: One row per pending record in the Chat Completions dialect.}
+  - {name: stg_openai_responses__usage, description: One row per pending record from Responses or Realtime.}
+  - {name: stg_unrecognised__usage, description: One row per pending record in no dialect.}
+  - {name: stg_xai_grpc__usage, description: One row per pending record from xAI's gRPC API.}
+
+unit_tests:
+  - name: rule_1_a_missing_count_stays_null_and_zero_stays_zero
+    model: stg_openai_chat__usage
+    given:
+      - input: ref('pending_records')
+        rows:
+          - {call_id: silent, dialect: openai_chat, usage_json: '{"prompt_tokens": 9, "total_tokens": 900}'}
+          - {call_id: sdk, dialect: openai_chat, usage_json: '{"completion_tokens_details": {"reasoning_tokens": null}}'}
+          - {call_id: zero, dialect: openai_chat, usage_json: '{"completion_tokens_details": {"reasoning_tokens": 0}}'}
+          - call_id: predictions
+            dialect: openai_chat
+            usage_json: '{"completion_tokens_details": {"rejected_prediction_tokens": 40}}'
+    expect:
+      rows:
+        - {call_id: silent, reported_reasoning_tokens: null}
+        - {call_id: sdk, reported_reasoning_tokens: null}
+        - {call_id: zero, reported_reasoning_tokens: 0}
+        - {call_id: predictions, reported_reasoning_tokens: null}
+
+  - name: a_differenced_counter_that_goes_silent_is_unknown
+    model: stg_codex__usage
+    given:
+      - input: ref('pending_records')
+        rows:
+          - dialect: codex
+            usage_json: '{"output_tokens": 500}'
+            extras_json: '{"previous_reading": {"output_tokens": 300, "reasoning_output_tokens": 64}}'
+    expect:
+      rows:
+        - {reported_output_tokens: 200, reported_reasoning_tokens: null}
