@@ -6,6 +6,7 @@ python genai_prices_loop.py FILE...
 import json
 import sys
 from datetime import datetime
+from pathlib import Path
 
 from genai_prices import calc_price, extract_usage
 
@@ -25,7 +26,7 @@ def final_reply(events):
 def main(paths):
     lines, seen, input_tokens, output_tokens, cost = 0, set(), 0, 0, 0
     for path in paths:
-        with open(path, "rb") as file:
+        with Path(path).open("rb") as file:
             for line in file:
                 lines += 1
                 call = json.loads(line)

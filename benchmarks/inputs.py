@@ -30,7 +30,24 @@ ROUTES = [
     ("mistral", "chat_completions", "mistral-small-latest"),
     ("groq", "chat_completions", "openai/gpt-oss-120b"),
 ]
-WORDS = "the a of to model call token cost answer file test value which because therefore result".split()
+WORDS = [
+    "the",
+    "a",
+    "of",
+    "to",
+    "model",
+    "call",
+    "token",
+    "cost",
+    "answer",
+    "file",
+    "test",
+    "value",
+    "which",
+    "because",
+    "therefore",
+    "result",
+]
 STREAMED, REPEATED, TRACED = 0.1, 0.02, 0.3
 
 
@@ -122,7 +139,9 @@ def claude_code(folder: Path, calls_a_day: int, days: range, seed: int = 0, call
                 line = head | {"type": "assistant", "requestId": f"req_{call.id}", "uuid": call.id[::-1]}
                 if rng.random() < 0.7:
                     thinking = {"content": [{"type": "thinking", "thinking": call.text}], "stop_reason": None}
-                    lines.append(line | {"message": message | thinking | {"usage": message["usage"] | {"output_tokens": 1}}})
+                    lines.append(
+                        line | {"message": message | thinking | {"usage": message["usage"] | {"output_tokens": 1}}}
+                    )
                 lines.append(line | {"message": message})
             path = folder / "projects" / f"-work-{project}" / f"{session}.jsonl"
             path.parent.mkdir(parents=True, exist_ok=True)

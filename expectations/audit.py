@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import great_expectations as gx
-import great_expectations.expectations as gxe
+from great_expectations.expectations.core import ExpectColumnPairValuesAToBeGreaterThanB, ExpectTableRowCountToEqual
 from great_expectations.data_context.types.base import (
     DataContextConfig,
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
-from thinktab.expectations.claims import QUERIES
-from thinktab.expectations.scope import Scope
 
 from thinktab.engines import Engine
+from thinktab.expectations.claims import QUERIES
+from thinktab.expectations.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _context(data_docs: Path | None) -> Any:
 
 def _reasoning_within_output(context: Any, source: Any) -> list[Failure]:
     claim = "reasoning is never above output"
-    expectation = gxe.ExpectColumnPairValuesAToBeGreaterThanB(
+    expectation = ExpectColumnPairValuesAToBeGreaterThanB(
         column_A="output_tokens",
         column_B="reasoning_tokens",
         or_equal=True,
@@ -85,7 +85,7 @@ def _reasoning_within_output(context: Any, source: Any) -> list[Failure]:
 
 def _no_faults(context: Any, source: Any, name: str, sql: str) -> list[Failure]:
     faults = f"select claim from ({sql}) as checked where claim is not null"
-    result = _validate(context, source, name, faults, gxe.ExpectTableRowCountToEqual(value=0))
+    result = _validate(context, source, name, faults, ExpectTableRowCountToEqual(value=0))
     if isinstance(result, str):
         return [Failure(name.replace("_", " "), error=result)]
     if result.success:

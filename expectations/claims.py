@@ -29,7 +29,8 @@ def counts_match_raw(scope: Scope, engine: str) -> str:
     )
     return f"""
         with paired as (
-            select facts.*, dialect, strpos(usage_json, '"iterations"') + strpos(usage_json, '"other_output"') > 0 as has_parts, {sent_counts(engine)}
+            select facts.*, dialect, {sent_counts(engine)},
+                strpos(usage_json, '"iterations"') + strpos(usage_json, '"other_output"') > 0 as has_parts
             from raw.usage_records as records
             inner join {facts} as facts on records.record_key = facts.call_key
             where {scope.read_filter} and read_id in ({CURRENT_READS})

@@ -16,10 +16,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from msgspec.structs import astuple
-from thinktab.loaders.limits import MAX_LABEL_CHARACTERS
-from thinktab.loaders.rows import RAW_TABLES, Load, Row, UsageRecord
 
 from thinktab.errors import ThinktabError
+from thinktab.loaders.limits import MAX_LABEL_CHARACTERS
+from thinktab.loaders.rows import RAW_TABLES, Load, Row, UsageRecord
 
 # Small enough for a batch's rows to still be in the processor's cache when they are converted.
 ROWS_PER_BATCH = 512
@@ -71,7 +71,9 @@ def to_batch(rows: Sequence[Row]) -> pa.RecordBatch:
         array = pa.array(values, struct)
     except (pa.ArrowException, OverflowError):
         coercions = [COERCIONS.get(kind) for kind in column_kinds(row_type).values()]
-        coerced = (tuple(to(value) if to else value for to, value in zip(coercions, row, strict=True)) for row in values)
+        coerced = (
+            tuple(to(value) if to else value for to, value in zip(coercions, row, strict=True)) for row in values
+        )
         array = pa.array(coerced, struct)
     return pa.RecordBatch.from_struct_array(array)
 

@@ -8,6 +8,8 @@ from itertools import islice
 from typing import Any
 
 import msgspec
+from xxhash import xxh3_64_digest, xxh3_64_intdigest
+
 from thinktab.loaders.batches import ParquetSink
 from thinktab.loaders.files.json_items import (
     BROKEN,
@@ -24,7 +26,6 @@ from thinktab.loaders.readers.base import Context, Labels, Reader
 from thinktab.loaders.rows import FROM_ID, FileRow, UsageRecord
 from thinktab.loaders.values import key
 from thinktab.loaders.vendors import guess_vendor, vendor_name
-from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
 ITEMS_SAMPLED = 1000
 # Spreads lines and the rows within a line over the seeds of the hash.
@@ -51,7 +52,7 @@ def choose_reader(items: Iterable[Item], context: Context) -> type[Reader] | Non
 def read_items(
     reader: Reader, items: Iterable[Item], stretches: list[Stretch], read_id: int, known_lines: int, sink: ParquetSink
 ) -> int:
-    """Add each row past the known lines to the sink, with its place, key and labels. Returns the usage records added."""
+    """Add each row past the known lines to the sink, with its place, key and labels. Returns the usage count."""
     path, file_key, add = reader.context.path, reader.context.file_key, sink.add
     records = last_line = ordinal = 0
     labels, first_line, next_line = Labels(), 0, 0

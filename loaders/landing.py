@@ -8,10 +8,10 @@ from typing import Any
 import dlt
 from dlt.common.libs.pyarrow import py_arrow_to_table_schema_columns
 from dlt.pipeline.exceptions import PipelineStepFailed
-from thinktab.loaders.batches import ParquetSink, arrow_schema
-from thinktab.loaders.rows import RAW_TABLES, Load
 
 from thinktab.errors import ThinktabError
+from thinktab.loaders.batches import ParquetSink, arrow_schema
+from thinktab.loaders.rows import RAW_TABLES, Load
 
 
 def land(folder: Path, load: Load, destination: Any) -> None:
@@ -46,4 +46,6 @@ def land(folder: Path, load: Load, destination: Any) -> None:
         cause = error.exception
         while cause.__cause__ or cause.__context__:
             cause = cause.__cause__ or cause.__context__ or cause
-        raise ThinktabError(f"The load failed, and nothing of it counts: {str(cause).strip().splitlines()[-1]}") from error
+        raise ThinktabError(
+            f"The load failed, and nothing of it counts: {str(cause).strip().splitlines()[-1]}"
+        ) from error

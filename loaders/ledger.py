@@ -8,10 +8,11 @@ from collections.abc import Iterable
 
 from msgspec import Struct, json
 from msgspec.structs import asdict, replace
+from xxhash import xxh3_64_hexdigest
+
 from thinktab.loaders.files.layouts import BLOCK_BYTES, Prefix
 from thinktab.loaders.readers.base import Labels
 from thinktab.loaders.rows import FileRead
-from xxhash import xxh3_64_hexdigest
 
 HEAD_BYTES = 4096
 NO_LABELS = Labels()

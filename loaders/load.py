@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
+
+from thinktab.engines import Engine
 from thinktab.loaders.files.discover import (
     STANDARD_INPUT,
     FoundFile,
@@ -22,8 +24,6 @@ from thinktab.loaders.reference.overrides import read_overrides, write_templates
 from thinktab.loaders.reference.rows import StaleSource
 from thinktab.loaders.reference.snapshot import reference_hash, rules_hash, snapshot
 from thinktab.loaders.rows import FileRead, Load, ReplacedRead, Row
-
-from thinktab.engines import Engine
 from thinktab.settings import Settings, Source
 
 NANOSECONDS_A_DAY = 86_400 * 10**9

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from thinktab.loaders.rows import FileRead
-
 from thinktab.engines import Query
 from thinktab.errors import ThinktabError
+from thinktab.loaders.rows import FileRead
 
 # Raise this only with a migration and a test that opens every earlier format: raw may be the user's only copy.
 FORMAT_VERSION = 1
@@ -32,7 +31,7 @@ class Memory:
 
     @property
     def last_id(self) -> int:
-        return max(self.last_load.get("load_id", 0), self.reads[-1].read_id if self.reads else 0)
+        return max(int(self.last_load.get("load_id", 0)), self.reads[-1].read_id if self.reads else 0)
 
 
 def recall(query: Query) -> Memory:

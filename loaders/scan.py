@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from msgspec import json
+from xxhash import xxh3_64_intdigest
+
 from thinktab.loaders.batches import ParquetSink
 from thinktab.loaders.files.discover import FoundFile
 from thinktab.loaders.files.json_items import LINE_PREFIX, Item, layout_of
@@ -32,8 +34,6 @@ from thinktab.loaders.ledger import (
 from thinktab.loaders.readers import expected_formats, reader_stamp
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.rows import FileRead
-from xxhash import xxh3_64_intdigest
-
 from thinktab.processes import report_progress
 
 LINE_LAYOUTS = ("lines", "events")
@@ -118,7 +118,9 @@ class FileScan:
             with self._open() as stream:
                 document = Document(stream, layout, self.head)
         self.context = replace(
-            self.context, layout=document.layout if document else layout, spelling=document.spelling if document else self.context.spelling
+            self.context,
+            layout=document.layout if document else layout,
+            spelling=document.spelling if document else self.context.spelling,
         )
         first = next((item for _, item in self._sample(document) if item.strip()), b"")
         self.context = replace(self.context, file_key=xxh3_64_intdigest(first.strip()))
@@ -137,7 +139,9 @@ class FileScan:
     def _sample(self, document: Document | None) -> Iterator[Item]:
         if document:
             return document.items(self.notes)
-        return self._lines(io.BytesIO(self.head), Prefix(), Shard(), [] if len(self.head) >= BLOCK_BYTES else self.notes)
+        return self._lines(
+            io.BytesIO(self.head), Prefix(), Shard(), [] if len(self.head) >= BLOCK_BYTES else self.notes
+        )
 
     def _lines(self, stream: io.BufferedIOBase, prefix: Prefix, shard: Shard, notes: list[str]) -> Iterator[Item]:
         has_prefixes = self.context.layout == "events" or bool(LINE_PREFIX.match(self.head))
@@ -151,7 +155,11 @@ class FileScan:
         # A last line that had no line end was read too; if it has grown since, it was not whole.
         ends_line = not last or last.ends_with_newline
         known_lines = known.lines + (not ends_line)
-        can_resume = (ends_line or following in b"\r\n") and not reader.is_snapshot and self.context.layout not in ("document", "parquet")
+        can_resume = (
+            (ends_line or following in b"\r\n")
+            and not reader.is_snapshot
+            and self.context.layout not in ("document", "parquet")
+        )
         is_current = all(read.reader_stamp == reader_stamp(reader.name, self.context.columns) for read in earlier)
         if not is_current or stretches != stretches_of(last) or (has_grown and not can_resume):
             self.outcome.replaces = [read.read_id for read in earlier]
@@ -184,7 +192,9 @@ class FileScan:
             return matching_reads(stream, candidates)
 
     def _land(self, reader: type[Reader], items: Iterator[Item], stretches: list[Stretch], known_lines: int) -> None:
-        self.read.records = read_items(reader(self.context), items, stretches, self.read.read_id, known_lines, self.sink)
+        self.read.records = read_items(
+            reader(self.context), items, stretches, self.read.read_id, known_lines, self.sink
+        )
 
     def _note_truncation(self, stream: io.BufferedIOBase) -> None:
         if getattr(getattr(stream, "raw", None), "is_truncated", False):

@@ -8,8 +8,9 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import msgspec
-from thinktab.loaders.limits import MAX_TAGS_BYTES
 from xxhash import xxh3_64_intdigest
+
+from thinktab.loaders.limits import MAX_TAGS_BYTES
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 NAIVE_EPOCH = EPOCH.replace(tzinfo=None)
@@ -95,7 +96,7 @@ def _spelled_instant(text: str, spelling: Spelling) -> int | None:
     try:
         # Parsed against two defaults, so that a missing year, month or day shows and is not filled in.
         moment, again = (
-            parser.parse(text[:64], datetime(year, number, number), dayfirst=day_first, tzinfos=_zone_offset)
+            parser.parse(text[:64], default=datetime(year, number, number), dayfirst=day_first, tzinfos=_zone_offset)
             for year, number in ((2001, 1), (2002, 2))
         )
         if moment == again:

@@ -8,13 +8,12 @@ from concurrent.futures import wait
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
+from thinktab.errors import ThinktabError
 from thinktab.loaders.files.discover import FoundFile, is_url
 from thinktab.loaders.files.layouts import Shard
 from thinktab.loaders.ledger import Ledger
 from thinktab.loaders.limits import MB
 from thinktab.loaders.scan import Harvest, Outcome, Task, scan_files
-
-from thinktab.errors import ThinktabError
 from thinktab.processes import new_counter, start_pool, stop_pool
 
 # Each worker takes about 300 MB.

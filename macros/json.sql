@@ -77,8 +77,8 @@
 
 {% macro duckdb__merged_objects(document, rank) -%}
     cast(list_reduce(
-        list(cast({{ document }} as json) order by {{ rank }} desc),
-        lambda merged, next: json_merge_patch(merged, next)
+        array_agg(cast({{ document }} as json) order by {{ rank }} desc),
+        lambda merged, later: json_merge_patch(merged, later)
     ) as varchar)
 {%- endmacro %}
 

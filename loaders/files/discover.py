@@ -9,9 +9,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from msgspec import Struct
-from thinktab.loaders.readers.base import Labels
 
 from thinktab.errors import ThinktabError
+from thinktab.loaders.readers.base import Labels
 from thinktab.settings import Source
 
 STANDARD_INPUT, STDIN_PATH = "-", "<stdin>"
@@ -73,7 +73,10 @@ def _list_local(pattern: str, home: str, problems: dict[str, str]) -> Iterator[s
     if not matches:
         problems[_printable(pattern)] = "no such file, folder or match"
     # The home's own files are never input, even when it lies inside a source folder.
-    own = tuple(os.path.join(home, name.replace("/", os.sep)) for name in ("work/", "cache/", "overrides/", "thinktab.", "report.html", "audit/"))
+    own = tuple(
+        os.path.join(home, name.replace("/", os.sep))
+        for name in ("work/", "cache/", "overrides/", "thinktab.", "report.html", "audit/")
+    )
     for match in map(os.path.realpath, matches):
         if not os.path.isdir(match):
             yield from () if match.startswith(own) else (match,)
@@ -99,6 +102,7 @@ def _stat(paths: Iterable[str], problems: dict[str, str]) -> Iterator[tuple[str,
 
 def _list_bucket(url: str) -> Iterator[tuple[str, int, int, int]]:
     from dlt.common.storages.fsspec_filesystem import glob_files
+
     from thinktab.loaders.files.opening import bucket
 
     folder, pattern = url.rstrip("/"), "**"

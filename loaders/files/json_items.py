@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Raw
+
 from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.limits import MB
 
@@ -33,7 +34,7 @@ def layout_of(head: bytes) -> str:
     if head.startswith(b"PAR1"):
         return "parquet"
     start = head[:4096].removeprefix(BOM).lstrip()
-    if re.match(rb'\[\s*(\{|\[|\]|$)|\{\s*\n', start):
+    if re.match(rb"\[\s*(\{|\[|\]|$)|\{\s*\n", start):
         return "document"
     if re.search(rb"^data: ?\{", start, re.MULTILINE):
         return "events"

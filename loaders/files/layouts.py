@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec import json
+from xxhash import xxh3_128
+
 from thinktab.loaders.files.json_items import (
     BOM,
     LINE_PREFIX,
@@ -19,8 +21,6 @@ from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.files.tables import TextTable, parquet_rows, to_text
 from thinktab.loaders.limits import MAX_DOCUMENT_BYTES, MAX_LINE_BYTES, MB
 from thinktab.loaders.values import PLAIN
-from xxhash import xxh3_128
-
 from thinktab.processes import report_progress
 
 BLOCK_BYTES = MB

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, BinaryIO
 
 import zstandard
+
 from thinktab.loaders.files.discover import FoundFile, is_url
 from thinktab.loaders.limits import MAX_DOCUMENT_BYTES, MAX_EXPANSION
 
@@ -63,7 +64,7 @@ def open_stored(file: FoundFile) -> BinaryIO:
     if is_url(file.location):
         remote: BinaryIO = bucket(file.location).open(file.location, "rb")
         return remote
-    return open(file.location, "rb", buffering=0)  # noqa: SIM115
+    return open(file.location, "rb", buffering=0)
 
 
 def bucket(url: str) -> Any:

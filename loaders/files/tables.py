@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 import charset_normalizer
+
 from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.limits import MAX_LINE_BYTES
 from thinktab.loaders.values import Spelling

@@ -5,8 +5,9 @@ import pkgutil
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from thinktab.loaders.readers.base import Reader
 from xxhash import xxh3_64_hexdigest
+
+from thinktab.loaders.readers.base import Reader
 
 
 @cache

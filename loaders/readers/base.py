@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from msgspec import Struct
+
 from thinktab.loaders.rows import FileRow, ReadNote, UsageRecord
 from thinktab.loaders.values import PLAIN, BadValueError, Spelling, instant, tags_json
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Raw, Struct, json
+
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.replies import read_reply
 from thinktab.loaders.replies.content import ABSENT, json_object, member, objects
@@ -96,7 +97,9 @@ class GeminiBatchReader(BatchReader):
         records = []
         for result in decode_list(results):
             labels = json.decode(inside(result, "metadata") or b"null")
-            record = self.result(inside(result, "response"), member(labels, "key") or member(labels, "custom_id"), "google")
+            record = self.result(
+                inside(result, "response"), member(labels, "key") or member(labels, "custom_id"), "google"
+            )
             record.occurred_at = record.occurred_at or ended_at
             records.append(record)
         return records

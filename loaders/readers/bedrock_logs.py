@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Raw, Struct, field, json
+
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.replies import read_reply
 from thinktab.loaders.replies.content import ABSENT, member, objects
@@ -63,7 +64,9 @@ class BedrockLogReader(Reader):
     def _record(self, entry: Entry) -> UsageRecord:
         body = entry.output.output_body_json
         opening = bytes(memoryview(body)[:1])
-        record = read_reply(decode_events(body) if opening == b"[" else body) if opening in (b"[", b"{") else UsageRecord()
+        record = (
+            read_reply(decode_events(body) if opening == b"[" else body) if opening in (b"[", b"{") else UsageRecord()
+        )
         if record.usage_json is None:
             # The body was too large for the log, or has no counts. The log's own leave the cache out of input.
             entry.input.output_token_count, entry.input.output_body_json = entry.output.output_token_count, ABSENT

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, json
+
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.replies.anthropic import Message, message_record
 from thinktab.loaders.replies.content import block_types, json_object
@@ -90,7 +91,11 @@ class ClaudeCodeReader(Reader):
 def _continues(held: Reply, line: Line, message: Message) -> bool:
     """Behind a gateway there is no request id, and the message id may be a constant."""
     is_same_request = message.id == held.message.id and line.request_id == held.line.request_id
-    return is_same_request and message.id is not None and (line.request_id is not None or message.usage == held.message.usage)
+    return (
+        is_same_request
+        and message.id is not None
+        and (line.request_id is not None or message.usage == held.message.usage)
+    )
 
 
 def _is_better(message: Message, held: Message) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, json
+
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import count
 from thinktab.loaders.replies.content import member
@@ -67,7 +68,9 @@ class CodexReader(Reader):
         elif line.type == "token_usage_record" and type(payload.usage) is dict:
             return (self._record(line, payload.usage, provider_id=payload.response_id),)
         elif payload.type == "token_count" and payload.info:
-            return self._reading(line, member(payload.info, "total_token_usage"), member(payload.info, "last_token_usage"))
+            return self._reading(
+                line, member(payload.info, "total_token_usage"), member(payload.info, "last_token_usage")
+            )
         return ()
 
     def _reading(self, line: Line, totals: Any, last: Any) -> Sequence[FileRow]:
@@ -82,7 +85,9 @@ class CodexReader(Reader):
             record.extras_json = json.encode({"previous_reading": previous})
         return (record,)
 
-    def _record(self, line: Line, usage: dict[str, Any], provider_id: Any = None, caller_key: Any = None) -> UsageRecord:
+    def _record(
+        self, line: Line, usage: dict[str, Any], provider_id: Any = None, caller_key: Any = None
+    ) -> UsageRecord:
         record = UsageRecord(
             dialect="codex",
             reporter="codex",

@@ -22,7 +22,9 @@ class DiglineReader(Reader):
     def read(self, item: bytes) -> Sequence[FileRow]:
         run = decode_object(item)
         responses = [
-            self._record(run, "target", f"{case.get('case_id')} {number}", response["usage"], response.get("latency_ms"))
+            self._record(
+                run, "target", f"{case.get('case_id')} {number}", response["usage"], response.get("latency_ms")
+            )
             for case in objects(run.get("results"))
             for number, response in enumerate(objects(case.get("responses")))
             if type(response.get("usage")) is dict

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Raw, Struct, json
+
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.replies import read_reply
 from thinktab.loaders.replies.content import ABSENT, OPENING_BRACE
@@ -86,9 +87,9 @@ def _wrapped_reply(envelope: Envelope) -> Raw | list[Raw] | None:
     text = memoryview(envelope.response or b" ")
     if text[0] == OPENING_BRACE:
         return envelope.response
-    if text[:1] == b"[":
+    if bytes(text[:1]) == b"[":
         return decode_events(envelope.response)
-    if text[:2] == b'"{':
+    if bytes(text[:2]) == b'"{':
         # The SDK's JSON text, put into the envelope without being parsed first.
         return Raw(json.decode(envelope.response).encode())
     return envelope.events

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec import DecodeError, json
+
 from thinktab.loaders.files.tables import column_name
 from thinktab.loaders.values import PLAIN, BadValueError, Spelling, amount
 
@@ -51,7 +52,11 @@ def count(value: Any, spelling: Spelling = PLAIN) -> Any:
 
 def flat_usage(counts: dict[str, Any], spelling: Spelling = PLAIN) -> bytes | None:
     """A usage object in the `flat` dialect. stg_flat__usage lists the names."""
-    kept = {name: value if type(value) is int else count(value, spelling) for name, value in counts.items() if value is not None}
+    kept = {
+        name: value if type(value) is int else count(value, spelling)
+        for name, value in counts.items()
+        if value is not None
+    }
     return json.encode(kept) if kept else None
 
 

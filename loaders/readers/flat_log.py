@@ -15,12 +15,22 @@ from thinktab.loaders.readers.fields import (
     snake_case,
 )
 from thinktab.loaders.rows import FileRow, UsageRecord
-
 from thinktab.settings import FLAT_COLUMNS
 
 COUNTS = ("input", "cache_read", "cache_write", "output", "reasoning", "total")
 NUMBERS = ("latency_ms", "thinking_budget", "outcome")
-TEXTS = ("vendor", "surface", "model", "service_tier", "finish_reason", "task_class", "effort", "trace_id", "operation", "project")
+TEXTS = (
+    "vendor",
+    "surface",
+    "model",
+    "service_tier",
+    "finish_reason",
+    "task_class",
+    "effort",
+    "trace_id",
+    "operation",
+    "project",
+)
 # Under these names, a log may just as well hold the text itself.
 MAY_HOLD_TEXT = ("input", "output", "reasoning", "thinking", "thoughts")
 
@@ -63,7 +73,10 @@ class FlatLogReader(Reader):
             return ()
         columns = _columns(cells, self.context.columns)
         row = {field: cells[header] for field, header in columns.items()}
-        if snake_case(columns.get("reasoning", "")) in MAY_HOLD_TEXT and count(row["reasoning"], spelling) == NOT_A_NUMBER:
+        if (
+            snake_case(columns.get("reasoning", "")) in MAY_HOLD_TEXT
+            and count(row["reasoning"], spelling) == NOT_A_NUMBER
+        ):
             del row["reasoning"]
         record = UsageRecord(
             dialect="flat",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, field, json
+
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import flat_usage
 from thinktab.loaders.replies.content import count_blocks, objects
@@ -68,7 +69,11 @@ class GeminiCliReader(Reader):
         records = []
         for message in (entry.patch or entry).messages or [entry]:
             # A message is written again whenever it changes, mostly with the same tokens.
-            if message.type == "gemini" and type(message.tokens) is dict and self.landed.get(str(message.id)) != message.tokens:
+            if (
+                message.type == "gemini"
+                and type(message.tokens) is dict
+                and self.landed.get(str(message.id)) != message.tokens
+            ):
                 self.landed[str(message.id or self.line)] = message.tokens
                 records.append(self._record(message))
         return records
@@ -83,7 +88,9 @@ class GeminiCliReader(Reader):
             # Tool calls are added to a message later, so the lack of an answer here means nothing.
             content_blocks=count_blocks([*kinds, *["tool_call"] * (not message.content or bool(message.tool_calls))]),
             call_id=message.id,
-            caller_key=key(message.id and (message.id if is_unique else f"{self.session or self.context.file_key} {message.id}")),
+            caller_key=key(
+                message.id and (message.id if is_unique else f"{self.session or self.context.file_key} {message.id}")
+            ),
             is_final=False,
             revision=self.line,
             surface="generate_content",

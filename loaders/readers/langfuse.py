@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import json
+
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import (
     count,
@@ -39,7 +40,9 @@ class LangfuseReader(Reader):
     @classmethod
     def recognises(cls, item: dict[str, Any], context: Context) -> bool:
         rows = map(with_snake_case_keys, [item, *objects(item.get("data"))[:1]])
-        return any("type" in row and "start_time" in row and ("usage_details" in row or "trace_id" in row) for row in rows)
+        return any(
+            "type" in row and "start_time" in row and ("usage_details" in row or "trace_id" in row) for row in rows
+        )
 
     def read(self, item: bytes) -> Sequence[FileRow]:
         page = decode_object(item)
@@ -49,7 +52,8 @@ class LangfuseReader(Reader):
     def _record(self, row: dict[str, Any]) -> UsageRecord:
         buckets = embedded_object(row.get("usage_details")) or embedded_object(row.get("usage"))
         usage = {
-            ours: next((count(buckets[name]) for name in names if name in buckets), None) for ours, names in BUCKETS.items()
+            ours: next((count(buckets[name]) for name in names if name in buckets), None)
+            for ours, names in BUCKETS.items()
         }
         # Buckets are exclusive, so audio, predictions and the like are output that `output` leaves out.
         others = [name for name in buckets if name.startswith("output_") and name not in NAMED_OUTPUTS]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct, json
+
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import (
     count,
@@ -17,7 +18,12 @@ from thinktab.loaders.readers.fields import (
 from thinktab.loaders.replies.content import member, objects
 from thinktab.loaders.rows import FileRow, UsageRecord
 
-SURFACES = {"embedding": "embeddings", "responses": "responses", "messages": "messages", "completion": "chat_completions"}
+SURFACES = {
+    "embedding": "embeddings",
+    "responses": "responses",
+    "messages": "messages",
+    "completion": "chat_completions",
+}
 # "resp_" and the base64 of "litellm:", which wraps the provider's id.
 WRAPPED_ID = "resp_bGl0ZWxsbT"
 
@@ -72,7 +78,9 @@ class LiteLLMReader(Reader):
     def _record(self, entry: Entry) -> UsageRecord:
         metadata, response = embedded_object(entry.metadata), embedded_object(entry.response)
         usage = embedded_object(metadata.get("usage_object")) or embedded_object(response.get("usage"))
-        usage = usage or {name: count(getattr(entry, name)) for name in ("prompt_tokens", "completion_tokens", "total_tokens")}
+        usage = usage or {
+            name: count(getattr(entry, name)) for name in ("prompt_tokens", "completion_tokens", "total_tokens")
+        }
         has_usage = entry.status != "failure" or bool(count(usage.get("completion_tokens")))
         call_id, call_type = str(entry.request_id or entry.id or ""), str(entry.call_type)
         labels = embedded_object(metadata.get("spend_logs_metadata"))

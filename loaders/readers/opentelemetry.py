@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, json
+
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import flat_usage, milliseconds
 from thinktab.loaders.replies.content import member, objects
@@ -109,7 +110,9 @@ class OpenTelemetryReader(Reader):
     def read(self, item: bytes) -> Sequence[FileRow]:
         export, rows = decode(item), []
         for batch in export.resource_spans or export.batches or ():
-            resource = {each.key: each.value.plain() for each in (batch.resource or Span()).attributes or () if each.value}
+            resource = {
+                each.key: each.value.plain() for each in (batch.resource or Span()).attributes or () if each.value
+            }
             for scope in batch.scope_spans or batch.instrumentation_library_spans or ():
                 for span in scope.spans or ():
                     rows += self._span(span, resource)

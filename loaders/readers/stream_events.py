@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Raw, json
+
 from thinktab.loaders.readers.base import Context
 from thinktab.loaders.readers.envelope import EnvelopeReader
 from thinktab.loaders.replies import read_reply
@@ -94,4 +95,8 @@ def _is_whole_call(item: dict[str, Any]) -> bool:
         return True
     if "response" in item:
         return "type" not in item and "done" not in item
-    return _kind(item) in ("chat.completion", "response", "message", "list") or "stopReason" in item or "candidates" in item
+    return (
+        _kind(item) in ("chat.completion", "response", "message", "list")
+        or "stopReason" in item
+        or "candidates" in item
+    )

@@ -10,13 +10,13 @@ from typing import Any, TypeVar, get_args, get_type_hints
 
 from msgspec import Struct
 from msgspec.structs import fields
+
+from thinktab.errors import ThinktabError
 from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.files.tables import SURPLUS, TextTable, to_text
 from thinktab.loaders.reference.rows import ShapeOverride, TaskRule
 from thinktab.loaders.values import BadValueError, Spelling, amount, day
 from thinktab.loaders.vendors import vendor_name
-
-from thinktab.errors import ThinktabError
 
 T = TypeVar("T", bound=Struct)
 
@@ -30,7 +30,16 @@ CHOICES = {
     "field": ("tag", "operation", "project", "model"),
     "service_tier": ("*", *TIERS),
 }
-BOOLEANS = {"true": True, "yes": True, "1": True, "wahr": True, "false": False, "no": False, "0": False, "falsch": False}
+BOOLEANS = {
+    "true": True,
+    "yes": True,
+    "1": True,
+    "wahr": True,
+    "false": False,
+    "no": False,
+    "0": False,
+    "falsch": False,
+}
 # Columns that keep their letter case, and columns that are for people only.
 FREE_TEXT = ("task_class", "evidence")
 REMARKS = ("", "note", "notes", "comment")
@@ -100,7 +109,9 @@ def read_overrides(folder: Path) -> Overrides:
             raise ThinktabError(f"{path} would be ignored. The override files are {', '.join(FILES)}.")
     return Overrides(
         _read(folder / "shapes.csv", ShapeOverride, lambda r: (r.reporter, r.vendor, r.surface, r.model, r.mode)),
-        _read(folder / "prices.csv", PriceOverride, lambda r: (r.vendor, r.model, r.service_tier, r.above_input_tokens)),
+        _read(
+            folder / "prices.csv", PriceOverride, lambda r: (r.vendor, r.model, r.service_tier, r.above_input_tokens)
+        ),
         _read(folder / "discounts.csv", Discount, lambda r: (r.vendor, r.model, r.service_tier)),
         _read(folder / "task_rules.csv", TaskRule, None),
     )
@@ -155,7 +166,12 @@ def _parse_cell(name: str, cell: str, hint: Any, spelling: Spelling) -> Any:
         raise BadValueError("write it as YYYY-MM-DD, or leave it empty for no limit")
     if kind in (Decimal, int):
         number = amount(cell, spelling)
-        if number is None or number < 0 or (name == "percent" and number > 100) or (kind is Decimal and number >= 10**5):
+        if (
+            number is None
+            or number < 0
+            or (name == "percent" and number > 100)
+            or (kind is Decimal and number >= 10**5)
+        ):
             raise BadValueError("it is out of range")
         return kind(number)
     text = cell if name in FREE_TEXT else cell.lower()
@@ -175,5 +191,5 @@ def _refuse_overlaps(path: Path, rows: list[Any], subject: Callable[[Any], objec
             if start <= min(first.valid_to or date.max, second.valid_to or date.max):
                 raise ThinktabError(
                     f"{path}, line {second.line}: its dates overlap those of line {first.line} for "
-                    f"{second.vendor} {second.model}. valid_to is the last day of a row; end one before the next starts."
+                    f"{second.vendor} {second.model}. valid_to is the last day of a row; end one before the next."
                 )

@@ -20,6 +20,7 @@ from genai_prices.types import (
     TimeOfDateConstraint,
 )
 from msgspec.structs import asdict, replace
+
 from thinktab.loaders.reference.overrides import (
     TIERS,
     Discount,
@@ -37,7 +38,7 @@ MILLION, THOUSAND, HOUR = 10**6, 10**3, 3600
 
 # Our column: how many units a price is for, and the list's names for it. A unit with no price of its own
 # bills at its parent's, so the first name that has a price is used.
-UNITS = {
+UNITS: dict[str, tuple[int, *tuple[str, ...]]] = {
     "input_rate": (MILLION, "input_mtok"),
     "cache_read_rate": (MILLION, "cache_read_mtok", "input_mtok"),
     "cache_write_rate": (MILLION, "cache_write_mtok", "input_mtok"),
@@ -177,7 +178,9 @@ def _change_days(rows: Sequence[T]) -> set[date]:
 
 def _in_force(rows: Sequence[T], tier: str, day: date) -> list[T]:
     return [
-        row for row in rows if row.service_tier in (tier, "*") and (row.valid_from or day) <= day <= (row.valid_to or day)
+        row
+        for row in rows
+        if row.service_tier in (tier, "*") and (row.valid_from or day) <= day <= (row.valid_to or day)
     ]
 
 

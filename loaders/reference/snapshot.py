@@ -5,6 +5,8 @@ from importlib.metadata import version
 
 from msgspec import json
 from msgspec.structs import replace
+from xxhash import xxh3_64_hexdigest
+
 from thinktab.loaders.reference.overrides import Overrides
 from thinktab.loaders.reference.rows import (
     Budget,
@@ -13,8 +15,6 @@ from thinktab.loaders.reference.rows import (
     Setting,
     StaleSource,
 )
-from xxhash import xxh3_64_hexdigest
-
 from thinktab.project import project_hash
 from thinktab.settings import Settings
 

@@ -3,6 +3,7 @@
 from typing import Any, Protocol
 
 from msgspec import Raw, json
+
 from thinktab.loaders.replies import (
     anthropic,
     bedrock,

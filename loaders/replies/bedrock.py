@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Raw, Struct, field, json
+
 from thinktab.loaders.replies.content import (
     ABSENT,
     count_blocks,

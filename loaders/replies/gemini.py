@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Raw, Struct, json
+
 from thinktab.loaders.replies.content import (
     ABSENT,
     count_blocks,
@@ -100,7 +101,7 @@ def _add_chunk(chunk: Reply, record: UsageRecord, kinds: list[str]) -> int:
 
 def _embedding_statistics(reply: Reply) -> bytes | None:
     """Vertex counts each embedded text by itself; the SDK moves the counts under `embeddings`."""
-    embeddings = [prediction.get("embeddings") for prediction in objects(reply.predictions)]
+    embeddings: list[Any] = [prediction.get("embeddings") for prediction in objects(reply.predictions)]
     embeddings = embeddings or objects(json.decode(reply.embeddings or b"null"))
     statistics = objects([member(embedding, "statistics") for embedding in embeddings])
     return json.encode({"statistics": statistics}) if statistics else None

@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Raw, Struct, json
+
 from thinktab.loaders.replies.content import count_blocks, decode_each, member
 from thinktab.loaders.rows import UsageRecord
 from thinktab.loaders.values import instant

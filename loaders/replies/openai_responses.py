@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Raw, Struct, json
+
 from thinktab.loaders.replies.content import (
     ABSENT,
     block_types,
@@ -68,9 +69,7 @@ def _record(outer: Response) -> UsageRecord:
         service_tier=reply.service_tier,
         effort=member(reply.reasoning, "effort"),
         finish_reason=member(reply.incomplete_details or reply.status_details, "reason") or reply.status,
-        content_blocks=None
-        if reply.output is None
-        else count_blocks(block_types(reply.output)),
+        content_blocks=None if reply.output is None else count_blocks(block_types(reply.output)),
         is_final=is_final,
         is_floor=not is_final,
     )

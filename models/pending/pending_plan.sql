@@ -21,7 +21,7 @@ accounts as (
 
 select
     {{ is_full_refresh_requested() }}
-    or derived_records is distinct from accounted_records
+    or coalesce(derived_records != accounted_records, true)
     or exists (
         select 1 from {{ ref('pending_inputs') }} as inputs
         where inputs.is_new and inputs.kind in ('project', 'rules')

@@ -23,7 +23,7 @@ def run(paths: Sequence[StrPath] | StrPath = (), *, home: StrPath | None = None)
     """
     names = [paths] if isinstance(paths, str | os.PathLike) else paths
     command = [sys.executable, "-m", "thinktab", "run", "--json", *(["--home", os.fspath(home)] if home else [])]
-    done = subprocess.run([*command, "--", *map(os.fspath, names)], capture_output=True, check=False)  # noqa: S603
+    done = subprocess.run([*command, "--", *names], capture_output=True, check=False)  # noqa: S603
     try:
         summary = json.decode(done.stdout, type=Summary)
     except DecodeError:

@@ -31,7 +31,9 @@ class Plugin(BasePlugin):
         config.update(self.engine.config)
 
     def configure_connection(self, conn: Any) -> None:
-        conn.execute(f"attach if not exists {literal(self.engine.home.scratch)} as scratch (recovery_mode no_wal_writes)")
+        conn.execute(
+            f"attach if not exists {literal(self.engine.home.scratch)} as scratch (recovery_mode no_wal_writes)"
+        )
         conn.execute("set global TimeZone = 'UTC'")
 
 

@@ -51,7 +51,7 @@ class Section(Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
     pass
 
 
-class Source(Section):
+class Source(Section, frozen=True):
     """A file, folder, glob or URL, with labels for what its files do not say."""
 
     path: str
@@ -61,14 +61,14 @@ class Source(Section):
     date: datetime.date | None = None
 
 
-class Alerts(Section):
+class Alerts(Section, frozen=True):
     min_coverage: Annotated[float, Meta(ge=0, le=1)] = 0.8
     stale_after_days: Positive = 3
     trace_token_cap: Positive = 1_000_000
     drift_min_change: Positive = 0.2
 
 
-class Settings(Section):
+class Settings(Section, frozen=True):
     time_zone: str = "UTC"
     memory_mb: Annotated[int, Meta(ge=256)] = 1000
     webhook_url: str | None = None

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import replace
+
 from thinktab.loaders.readers.base import Context
 from thinktab.loaders.readers.bills.base import (
     DAY,
@@ -35,7 +36,9 @@ class AnthropicBillReader(BillReader):
         day.vendor, day.export_kind = "anthropic", "cost" if cost_column else "usage"
         day.scope = result.get("workspace_id") or result.get("workspace")
         yield replace(day, token_type=NOTHING_BILLED)
-        tier = "fast" if result.get("speed") == "fast" else tier_in(result.get("service_tier") or result.get("usage_type"))
+        tier = (
+            "fast" if result.get("speed") == "fast" else tier_in(result.get("service_tier") or result.get("usage_type"))
+        )
         line = replace(day, model=result.get("model") or result.get("model_version"), service_tier=tier)
         if line.service_tier is None and "usage_type" in result:
             line.service_tier = "standard"
@@ -46,8 +49,13 @@ class AnthropicBillReader(BillReader):
                     yield replace(line, token_type=token_type, quantity=tokens)
         elif cost := self.number(result, cost_column):
             is_tokens = str(result.get("cost_type") or "token").lower().startswith("token")
-            token_type = token_type_in(result.get("token_type")) if is_tokens else "tools"
-            yield replace(line, token_type=token_type, amount=cost, currency=result.get("currency"), description=result.get("description"))
+            yield replace(
+                line,
+                token_type=token_type_in(result.get("token_type")) if is_tokens else "tools",
+                amount=cost,
+                currency=result.get("currency"),
+                description=result.get("description"),
+            )
 
 
 class AnthropicApiReader(AnthropicBillReader):

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
+from xxhash import xxh32_hexdigest
+
 from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.files.tables import SURPLUS
 from thinktab.loaders.readers.base import Reader
 from thinktab.loaders.readers.fields import NULL_SPELLINGS, decode_object
 from thinktab.loaders.rows import BillLine, FileRow
 from thinktab.loaders.values import BadValueError, amount, instant
-from xxhash import xxh32_hexdigest
 
 DAY = 86_400 * 10**6
 # A line that only says that its export covers these days.
@@ -58,7 +59,9 @@ class BillReader(Reader):
         lines = list(self.lines(row))
         for line in lines:
             line.exported_at = self.context.modified_at
-            line.scope, line.account, line.description = map(without_email, (line.scope, line.account, line.description))
+            line.scope, line.account, line.description = map(
+                without_email, (line.scope, line.account, line.description)
+            )
         return lines
 
     def unreadable(self, problem: str) -> list[FileRow]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import replace
+
 from thinktab.loaders.readers.base import Context
 from thinktab.loaders.readers.bills.base import (
     NOTHING_BILLED,
@@ -56,7 +57,14 @@ class OpenAIBillReader(BillReader):
             if tokens := self.number(result, name):
                 tier = "batch" if str(result.get("batch")).lower() == "true" else tier_in(result.get("service_tier"))
                 model = result.get("model")
-                yield replace(line, model=model, service_tier=tier, token_type=token_type, quantity=tokens, cache_is_inside_input=True)
+                yield replace(
+                    line,
+                    model=model,
+                    service_tier=tier,
+                    token_type=token_type,
+                    quantity=tokens,
+                    cache_is_inside_input=True,
+                )
 
 
 class OpenAIApiReader(OpenAIBillReader):
@@ -81,7 +89,9 @@ class OpenAICsvReader(OpenAIBillReader):
 
     @classmethod
     def recognises(cls, item: dict[str, Any], context: Context) -> bool:
-        return ("start_time" in item or "start_time_iso" in item) and ("amount_value" in item or "num_model_requests" in item)
+        return ("start_time" in item or "start_time_iso" in item) and (
+            "amount_value" in item or "num_model_requests" in item
+        )
 
     def lines(self, row: dict[str, Any]) -> Iterable[BillLine]:
         return self.result_lines(row, row, is_cost="amount_value" in row)

@@ -7,6 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
+
 from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.readers.base import Context
 from thinktab.loaders.readers.bills.base import BillReader, tier_in, token_type_in

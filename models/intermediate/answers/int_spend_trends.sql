@@ -12,7 +12,7 @@ with spend as (
     from {{ ref('history_daily') }} as daily
     cross join {{ ref('int_latest_day') }} as latest
     where daily.call_date between {{ days_after('latest.as_of', -days_fitted) }} and latest.as_of
-    group by grouping sets ((daily.task_class, latest.as_of, daily.call_date), (latest.as_of, daily.call_date))
+    group by latest.as_of, daily.call_date, rollup(daily.task_class)
 ),
 
 spans as (

@@ -21,7 +21,7 @@ lines as (
         *,
         coalesce(scope, '') as scope_name,
         -- Taxes and corrections can reach into days that their export says nothing else about.
-        token_type is distinct from 'other' as covers_its_days
+        coalesce(token_type, '') != 'other' as covers_its_days
     from numbered
     where read_id = latest_read_of_part
 ),

@@ -93,7 +93,7 @@ gaps as (
             when gap_owner is not null then gap_owner
             when reported_input_tokens is null then 'input'
             when reported_output_tokens is null then 'output'
-            when reasoning is null and shape is distinct from 'nested' then 'output'
+            when reasoning is null and coalesce(shape, '') != 'nested' then 'output'
         end as gap_side
     from shaped
 ),

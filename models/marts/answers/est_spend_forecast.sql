@@ -22,7 +22,7 @@ recent as (
     from {{ ref('history_daily') }} as daily
     cross join months
     where months.months_ahead = 0 and daily.call_date between {{ days_after('months.as_of', -30) }} and months.as_of
-    group by grouping sets ((daily.task_class), ())
+    group by rollup(daily.task_class)
 ),
 
 traces as (
@@ -33,7 +33,7 @@ traces as (
     from {{ ref('history_traces') }} as traces
     cross join {{ ref('int_latest_day') }} as latest
     where traces.call_date between {{ days_after('latest.as_of', -30) }} and latest.as_of
-    group by grouping sets ((traces.task_class), ())
+    group by rollup(traces.task_class)
 ),
 
 -- Eight weeks cannot tell steady growth from compounding growth, so both are drawn and the truth is taken to lie between.

@@ -6,7 +6,14 @@ from thinktab.engines.base import literal
 from thinktab.engines.duckdb import DuckDBEngine
 
 # These have a row for each call, record or trace, or can name a file's path.
-DETAILED = ("fact_llm_call", "fact_rejected_call", "fact_duplicate_record", "fact_usage_total", "agg_trace", "fact_alert")
+DETAILED = (
+    "fact_llm_call",
+    "fact_rejected_call",
+    "fact_duplicate_record",
+    "fact_usage_total",
+    "agg_trace",
+    "fact_alert",
+)
 
 # One row per day and group. The amounts are computed from usage, not taken from an invoice.
 FOCUS_ROWS = """
@@ -19,7 +26,8 @@ FOCUS_ROWS = """
         'Usage' as "ChargeCategory", cast(null as varchar) as "ChargeClass", 'Usage-Based' as "ChargeFrequency",
         model || ' tokens, ' || service_tier || ', computed by thinktab' as "ChargeDescription",
         vendor as "ProviderName", vendor as "PublisherName", vendor as "InvoiceIssuerName",
-        'AI and Machine Learning' as "ServiceCategory", 'Generative AI' as "ServiceSubcategory", surface as "ServiceName",
+        'AI and Machine Learning' as "ServiceCategory", 'Generative AI' as "ServiceSubcategory",
+        surface as "ServiceName",
         model as "SkuId", to_json({{'ModelId': model}}) as "SkuPriceDetails",
         input_tokens + output_tokens as "ConsumedQuantity", 'Tokens' as "ConsumedUnit",
         input_tokens + output_tokens as "PricingQuantity", 'Tokens' as "PricingUnit",
@@ -38,7 +46,9 @@ def export(engine: DuckDBEngine, folder: Path, file_format: str, *, totals_only:
         if file_format == "focus":
             selects = {"focus": _focus_rows(engine.settings.time_zone)}
         else:
-            tables = db.execute("select table_name from duckdb_tables() where schema_name = 'main' order by 1").fetchall()
+            tables = db.execute(
+                "select table_name from duckdb_tables() where schema_name = 'main' order by 1"
+            ).fetchall()
             marts = [name for (name,) in tables if name.startswith(("fact_", "agg_", "est_"))]
             selects = {name: f"select * from {name}" for name in marts if not (totals_only and name in DETAILED)}
         folder.mkdir(parents=True, exist_ok=True)
@@ -48,7 +58,9 @@ def export(engine: DuckDBEngine, folder: Path, file_format: str, *, totals_only:
                 path, options = folder / f"{name}.parquet", "format parquet, compression zstd"
             else:
                 path, options = folder / f"{name}.csv", "format csv, header"
-                select = _inert_text(select, [(column[0], column[1]) for column in db.execute(f"describe {select}").fetchall()])
+                select = _inert_text(
+                    select, [(column[0], column[1]) for column in db.execute(f"describe {select}").fetchall()]
+                )
             db.execute(f"copy ({select}) to {literal(path.resolve())} ({options})")
             paths.append(path)
     return paths

@@ -103,7 +103,8 @@ def traces(period: Period) -> str:
         select
             task_class, count(*) as traces, avg(steps) as steps_per_trace,
             avg(input_tokens + output_tokens) as tokens_per_trace,
-            case when count(cost_usd) = count(*) then sum(cast(cost_usd as double)) / count(*) end as cost_per_trace_usd,
+            case when count(cost_usd) = count(*) then sum(cast(cost_usd as double)) / count(*) end
+                as cost_per_trace_usd,
             max(measured_cost_usd) as dearest_trace_usd, count(*) filter (where is_over_cap) as traces_over_cap
         from agg_trace where {period.covers("call_date")}
         group by 1 order by sum(measured_cost_usd) desc nulls last, 1

@@ -77,17 +77,25 @@ def _billed(row: Row) -> str:
 
 
 def _percentiles(name: str) -> Callable[[Row], str]:
-    return lambda row: " / ".join(count(row[f"{name}_p{p}"]) for p in (50, 95, 99)) if row[f"{name}_p50"] is not None else text(None)
+    return lambda row: (
+        " / ".join(count(row[f"{name}_p{p}"]) for p in (50, 95, 99)) if row[f"{name}_p50"] is not None else text(None)
+    )
 
 
-TASK, MODEL, EFFORT = label("Task class", "task_class"), label("Model", "model"), label("Effort", "effort", _optional(text))
+TASK, MODEL, EFFORT = (
+    label("Task class", "task_class"),
+    label("Model", "model"),
+    label("Effort", "effort", _optional(text)),
+)
 
 RECONCILIATION_COLUMNS = [
     label("Month", "month", _month),
     label("Vendor", "vendor"),
     label("Model", "model", _optional(text)),
     Column("Billed", _billed),
-    Column("Computed", lambda row: (money if row["cause"] == "unpriced_calls" else _optional(money))(row["computed_usd"])),
+    Column(
+        "Computed", lambda row: (money if row["cause"] == "unpriced_calls" else _optional(money))(row["computed_usd"])
+    ),
     figure("Gap", "gap_usd", _optional(signed_money)),
     label("Likely cause", "cause", words),
     figure("Unexplained", "unexplained_usd", _optional(signed_money)),
@@ -96,10 +104,12 @@ RECONCILIATION_COLUMNS = [
 VIEWS = {
     "drift": View(
         "Which task class changed its reasoning share, and when?",
-        lambda period: f"""
+        lambda period: (
+            f"""
             select * from est_reasoning_drift where {period.covers("changed_on")}
             order by abs(monthly_cost_usd) desc nulls last, task_class, changed_on
-        """,
+        """
+        ),
         [
             TASK,
             MODEL,
@@ -107,18 +117,23 @@ VIEWS = {
             label("Changed on", "changed_on"),
             figure("Share before", "share_before", percent),
             figure("Share after", "share_after", percent),
-            Column("Cost a month", lambda row: between(row["monthly_cost_low_usd"], row["monthly_cost_high_usd"], signed_money)),
+            Column(
+                "Cost a month",
+                lambda row: between(row["monthly_cost_low_usd"], row["monthly_cost_high_usd"], signed_money),
+            ),
         ],
         "No change was detected. One shows only with 7 days of measured calls before it and 3 after.",
         has_dates=True,
     ),
     "effort": View(
         "Which effort, and which model, for each task class?",
-        lambda period: """
+        lambda period: (
+            """
             select * from agg_task_cost
             order by sum(calls * cost_per_call_usd) over (partition by task_class) desc nulls last, task_class,
                 cost_per_call_usd nulls last, model, effort
-        """,
+        """
+        ),
         [
             TASK,
             MODEL,
@@ -180,26 +195,41 @@ VIEWS = {
             label("Experiment", "experiment"),
             MODEL,
             figure("Hidden share", "hidden_share", percent),
-            Column("Tokens a call (90%)", lambda row: between(row["hidden_tokens_low"], row["hidden_tokens_high"], count)),
+            Column(
+                "Tokens a call (90%)", lambda row: between(row["hidden_tokens_low"], row["hidden_tokens_high"], count)
+            ),
             figure("p95", "hidden_tokens_p95"),
-            Column("Basis", lambda row: row["reason"] or f"{row['calls_on'] + row['calls_off']:,} calls, {row['method']}", is_figure=False),
+            Column(
+                "Basis",
+                lambda row: row["reason"] or f"{row['calls_on'] + row['calls_off']:,} calls, {row['method']}",
+                is_figure=False,
+            ),
         ],
         'No experiment was found. Tag calls with {"experiment": NAME, "thinking": "on" or "off", "input": ID}.',
     ),
     "forecast": View(
         "Where will this month and the next land?",
-        lambda period: """
+        lambda period: (
+            """
             select * from est_spend_forecast
             order by task_class is not null, max(forecast_usd) over (partition by task_class) desc nulls last,
                 task_class, month
-        """,
+        """
+        ),
         [
             label("Task class", "task_class", lambda name: name or "(all)"),
             label("Month", "month", _month),
             figure("Spent", "spent_usd", money),
             figure("Forecast", "forecast_usd", lambda usd: "too little data" if usd is None else money(usd)),
             Column("90% interval", lambda row: between(row["forecast_low_usd"], row["forecast_high_usd"], money)),
-            Column("Budget", lambda row: f"{money(row['budget_usd'])}, {words(row['budget_status'])}" if row["budget_usd"] else NOT_APPLICABLE),
+            Column(
+                "Budget",
+                lambda row: (
+                    f"{money(row['budget_usd'])}, {words(row['budget_status'])}"
+                    if row["budget_usd"]
+                    else NOT_APPLICABLE
+                ),
+            ),
             figure("Traces a day", "traces_per_day", _optional(number)),
             figure("Steps a trace", "steps_per_trace", _optional(number)),
             figure("Reasoning a step", "reasoning_tokens_per_step"),

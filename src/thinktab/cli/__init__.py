@@ -1,7 +1,6 @@
 """The `thinktab` command. Each command imports what it needs when it runs, so that `--help` stays quick."""
 
 import gc
-import sys
 
 import click
 
@@ -18,6 +17,16 @@ SECTIONS = {
 
 
 class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # Click ends quietly when `head` stops reading.
+        except (ThinktabError, OSError) as error:
+            from thinktab.cli.output import printable
+
+            raise click.ClickException(printable(str(error), keep_lines=True)) from None
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in SECTIONS.items():
             with formatter.section(title):
@@ -33,11 +42,6 @@ def thinktab() -> None:
 def main() -> None:
     try:
         thinktab(prog_name="thinktab")
-    except (ThinktabError, OSError) as error:
-        from thinktab.cli.output import printable
-
-        click.echo(f"Error: {printable(str(error), keep_lines=True)}", err=True)
-        sys.exit(1)
     finally:
         # Python would otherwise spend a second at exit looking through dbt's and Great Expectations' objects.
         gc.freeze()

@@ -127,7 +127,10 @@ def explain(from_month: date, to_month: date, output_format: str, home: Home) ->
     say()
     if saved or premium:
         verdict = "paid" if saved >= premium else "did not pay"
-        say(f"Caching {verdict} for its writes in {months[1]:%Y-%m}: reads saved {money(saved)}, writes cost {money(premium)} extra.")
+        say(
+            f"Caching {verdict} for its writes in {months[1]:%Y-%m}: "
+            f"reads saved {money(saved)}, writes cost {money(premium)} extra."
+        )
     say(f"Left out: {total['unpriced_calls']:,} unpriced and {total['rejected_calls']:,} rejected calls.")
 
 
@@ -193,7 +196,9 @@ def query(sql: str, output_format: str, home: Home) -> None:
 
     def column(name: str) -> Column:
         is_figure = any(type(row[name]) in (int, float, Decimal) for row in rows[:100])
-        return Column(name, lambda row: f"{row[name].normalize():f}" if type(row[name]) is Decimal else text(row[name]), is_figure)
+        return Column(
+            name, lambda row: f"{row[name].normalize():f}" if type(row[name]) is Decimal else text(row[name]), is_figure
+        )
 
     print_rows(rows, output_format, [column(name) for name in names], names)
     if output_format == "table" and not rows:

@@ -63,7 +63,9 @@ def run(paths: tuple[str, ...], home: Home, fail_on_alert: bool, as_json: bool, 
     With none, the sources in the settings are read.
     """
     _require_something_to_do(home, paths)
-    perform(home, "run", lambda job: job.run(_sources(job, paths, **labels)), as_json=as_json, fail_on_alert=fail_on_alert)
+    perform(
+        home, "run", lambda job: job.run(_sources(job, paths, **labels)), as_json=as_json, fail_on_alert=fail_on_alert
+    )
 
 
 @click.command()

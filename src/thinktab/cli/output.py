@@ -20,6 +20,10 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+def is_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
 def printable(text: str, *, keep_lines: bool = False) -> str:
     return _UNPRINTABLE.sub(lambda found: "\n" if keep_lines and found[0] == "\n" else ascii(found[0])[1:-1], text)
 
@@ -59,7 +63,7 @@ def _cell(value: Any) -> Any:
 
 def print_table(rows: Rows, columns: Sequence["Column"]) -> None:
     cells = [[printable(column.write(row)) for column in columns] for row in rows]
-    if sys.stdout.isatty():
+    if is_terminal():
         _print_for_terminal(cells, columns)
         return
     from rich.cells import cell_len
@@ -80,7 +84,9 @@ def _print_for_terminal(cells: list[list[str]], columns: Sequence["Column"]) -> 
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in columns:
-        table.add_column(Text(printable(column.title)), justify="right" if column.is_figure else "left", overflow="fold")
+        table.add_column(
+            Text(printable(column.title)), justify="right" if column.is_figure else "left", overflow="fold"
+        )
     for line in cells:
         table.add_row(*(Text(cell, style="dim italic" if cell == "unknown" else "") for cell in line))
     Console().print(table)

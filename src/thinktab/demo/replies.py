@@ -163,5 +163,5 @@ STREAMS = {"chat_completions": chat_stream, "messages": anthropic_stream}
 
 def envelope(vendor: str, surface: str, call: Call, *, streamed: bool = False, **labels: Any) -> Json:
     reply = xai_chat(call) if (vendor, surface) == ("xai", "chat_completions") else WRITERS[surface](call)
-    body = {"events": STREAMS[surface](reply)} if streamed and surface in STREAMS else {"response": reply}
+    body: Json = {"events": STREAMS[surface](reply)} if streamed and surface in STREAMS else {"response": reply}
     return {"call_id": call.id, "vendor": vendor, "surface": surface, "model": call.model, **labels, **body}

@@ -74,7 +74,7 @@ def write_demo(home: Home) -> None:
         raise ThinktabError(f"{home.root} holds a real warehouse. Give the demo a folder of its own with --home.")
     folder.mkdir(parents=True, exist_ok=True)
     home.settings.write_text(SETTINGS, "utf-8")
-    rng = random.Random(7)  # noqa: S311
+    rng = random.Random(7)
     lines = [*_traffic(rng), *_experiment(rng)]
     (folder / "calls.jsonl").write_bytes(json.Encoder().encode_lines(lines))
     with (folder / "bill.csv").open("w", newline="", encoding="utf-8") as file:
@@ -153,7 +153,9 @@ def _november_bill(lines: list[Json]) -> list[tuple[object, ...]]:
             usage = line["response"]["usage"] if "response" in line else line["events"][-1].get("usage", {})
             if line["model"] == "gpt-5":
                 cached = usage["input_tokens_details"]["cached_tokens"]
-                dollars["gpt-5"] += (usage["input_tokens"] - cached) * 1.25 + cached * 0.125 + usage["output_tokens"] * 10
+                dollars["gpt-5"] += (
+                    (usage["input_tokens"] - cached) * 1.25 + cached * 0.125 + usage["output_tokens"] * 10
+                )
             elif usage:
                 dollars["o4-mini"] += 0.85 * (usage["prompt_tokens"] * 1.1 + usage["completion_tokens"] * 4.4)
     dollars["gpt-4.1"] = 41_200_000

@@ -1,5 +1,6 @@
 """Vega-Lite specifications. In every chart, reasoning is orange and whatever is unknown is hatched."""
 
+from itertools import pairwise
 from typing import Any
 
 from thinktab.answers.queries import DRIVERS
@@ -14,12 +15,26 @@ UNKNOWN = "url(#unknown)"
 CONFIG = {
     "font": "system-ui, sans-serif",
     "view": {"stroke": None},
-    "axis": {"labelFontSize": 12, "labelColor": "#55606e", "gridColor": "#e8ebef", "domain": False, "ticks": False, "title": None, "labelPadding": 6, "labelLimit": 140},
+    "axis": {
+        "labelFontSize": 12,
+        "labelColor": "#55606e",
+        "gridColor": "#e8ebef",
+        "domain": False,
+        "ticks": False,
+        "title": None,
+        "labelPadding": 6,
+        "labelLimit": 140,
+    },
     "legend": {"orient": "top", "title": None, "labelFontSize": 12},
 }
 SHARE_AXIS = {"axis": {"format": "%", "tickCount": 5}, "scale": {"domain": [0, 1]}}
 MONEY_AXIS = {"format": "$,.2~f", "tickCount": 5}
-DATE = {"field": "day", "type": "temporal", "scale": {"type": "utc"}, "axis": {"format": "%d %b", "tickCount": 4, "grid": False}}
+DATE = {
+    "field": "day",
+    "type": "temporal",
+    "scale": {"type": "utc"},
+    "axis": {"format": "%d %b", "tickCount": 4, "grid": False},
+}
 
 
 def _chart(values: list[Row], height: int, **spec: Any) -> Spec:
@@ -40,7 +55,10 @@ def _tooltip(*fields: str) -> list[Spec]:
 
 
 def _share_tooltip(row: Row) -> Row:
-    return {"share": between(row["reasoning_share_low"], row["reasoning_share_high"]), "call_count": count(row["calls"])}
+    return {
+        "share": between(row["reasoning_share_low"], row["reasoning_share_high"]),
+        "call_count": count(row["calls"]),
+    }
 
 
 def share_by_task(rows: list[Row]) -> Spec:
@@ -49,7 +67,9 @@ def share_by_task(rows: list[Row]) -> Spec:
     for row in (row for row in rows if row["reasoning_share_low"] is not None):
         edges = (0, row["reasoning_share_low"], row["reasoning_share_high"], 1)
         for part, start, end in zip(parts, edges, edges[1:], strict=False):
-            values.append({"task_class": row["task_class"], "part": part, "start": start, "end": end} | _share_tooltip(row))
+            values.append(
+                {"task_class": row["task_class"], "part": part, "start": start, "end": end} | _share_tooltip(row)
+            )
     encoding = {
         "y": _name("task_class"),
         "x": _number("start", **SHARE_AXIS),
@@ -66,7 +86,16 @@ def daily_spend(days: list[Row]) -> Spec:
     for row in days:
         reasoning, unknown = row["measured_reasoning_cost_usd"] or 0, row["unknown_split_cost_usd"] or 0
         for order, usd in enumerate((reasoning, unknown, (row["measured_cost_usd"] or 0) - reasoning - unknown)):
-            values.append({"day": row["day"], "date": text(row["day"]), "part": parts[order], "order": order, "usd": usd, "cost": money(usd)})
+            values.append(
+                {
+                    "day": row["day"],
+                    "date": text(row["day"]),
+                    "part": parts[order],
+                    "order": order,
+                    "usd": usd,
+                    "cost": money(usd),
+                }
+            )
     encoding = {
         "x": DATE,
         "y": _number("usd", axis=MONEY_AXIS),
@@ -80,28 +109,44 @@ def daily_spend(days: list[Row]) -> Spec:
 
 def _span(days: list[Row]) -> int:
     """How many bars would fit between the first and the last."""
-    gaps = [(later["day"] - earlier["day"]).days for earlier, later in zip(days, days[1:], strict=False)]
+    gaps = [(later["day"] - earlier["day"]).days for earlier, later in pairwise(days)]
     return sum(gaps) // min(gaps) + 1 if gaps else 1
 
 
 def share_trend(days: list[Row], changes: list[Row], span: tuple[Any, Any]) -> Spec:
     values = [
-        {"day": row["day"], "date": text(row["day"]), "low": row["reasoning_share_low"], "high": row["reasoning_share_high"]}
+        {
+            "day": row["day"],
+            "date": text(row["day"]),
+            "low": row["reasoning_share_low"],
+            "high": row["reasoning_share_high"],
+        }
         | {"measured": row["reasoning_share_low"] if row["measured_calls"] else None}
         | _share_tooltip(row)
         for row in days
     ]
     x = DATE | {"scale": {"type": "utc", "domain": [text(day) for day in span]}}
     y, tooltip = _number("measured", **SHARE_AXIS), _tooltip("date", "share", "call_count")
-    marks = [{"day": change["changed_on"], "changed_on": text(change["changed_on"]), "model": change["model"]} for change in changes]
+    marks = [
+        {"day": change["changed_on"], "changed_on": text(change["changed_on"]), "model": change["model"]}
+        for change in changes
+    ]
     layers = [
-        {"mark": {"type": "area", "fill": UNKNOWN}, "encoding": {"y": _number("low", **SHARE_AXIS), "y2": {"field": "high"}, "tooltip": tooltip}},
+        {
+            "mark": {"type": "area", "fill": UNKNOWN},
+            "encoding": {"y": _number("low", **SHARE_AXIS), "y2": {"field": "high"}, "tooltip": tooltip},
+        },
         {"mark": {"type": "line", "color": REASONING, "strokeWidth": 1.5}, "encoding": {"y": y}},
-        {"mark": {"type": "point", "color": REASONING, "filled": True, "opacity": int(len(days) < 15), "size": 60}, "encoding": {"y": y, "tooltip": tooltip}},
+        {
+            "mark": {"type": "point", "color": REASONING, "filled": True, "opacity": int(len(days) < 15), "size": 60},
+            "encoding": {"y": y, "tooltip": tooltip},
+        },
     ]
     if marks:
         rule = {"type": "rule", "color": INK, "strokeDash": [4, 3], "strokeWidth": 1.5}
-        layers.append({"data": {"values": marks}, "mark": rule, "encoding": {"tooltip": _tooltip("changed_on", "model")}})
+        layers.append(
+            {"data": {"values": marks}, "mark": rule, "encoding": {"tooltip": _tooltip("changed_on", "model")}}
+        )
     if not any(value["measured"] is not None for value in values):
         del layers[1:3]
     return _chart(values, 110, layer=layers, encoding={"x": x})
@@ -109,20 +154,48 @@ def share_trend(days: list[Row], changes: list[Row], span: tuple[Any, Any]) -> S
 
 def waterfall(change: Row) -> Spec:
     level = change["from_usd"]
-    values = [{"step": f"{change['from_month']:%B %Y}", "start": 0, "end": level, "kind": "total", "amount": money(level)}]
+    values = [
+        {"step": f"{change['from_month']:%B %Y}", "start": 0, "end": level, "kind": "total", "amount": money(level)}
+    ]
     for driver in DRIVERS:
         if round(usd := change[f"{driver}_usd"], 2):
             kind = {"reasoning": "reasoning", "unknown_split": "unknown"}.get(driver, "up" if usd > 0 else "down")
-            values.append({"step": words(driver).capitalize(), "start": level, "end": level + usd, "kind": kind, "amount": signed_money(usd)})
+            values.append(
+                {
+                    "step": words(driver).capitalize(),
+                    "start": level,
+                    "end": level + usd,
+                    "kind": kind,
+                    "amount": signed_money(usd),
+                }
+            )
             level += usd
-    values.append({"step": f"{change['to_month']:%B %Y}", "start": 0, "end": change["to_usd"], "kind": "total", "amount": money(change["to_usd"])})
+    values.append(
+        {
+            "step": f"{change['to_month']:%B %Y}",
+            "start": 0,
+            "end": change["to_usd"],
+            "kind": "total",
+            "amount": money(change["to_usd"]),
+        }
+    )
     for value in values:
         value["edge"] = max(value["start"], value["end"])
-    colours = {"domain": ["total", "up", "down", "reasoning", "unknown"], "range": [INK, OTHER, DOWN, REASONING, UNKNOWN]}
-    bars = {"x": _number("start", axis=MONEY_AXIS), "x2": {"field": "end"}, "fill": _name("kind", scale=colours, legend=None)}
+    colours = {
+        "domain": ["total", "up", "down", "reasoning", "unknown"],
+        "range": [INK, OTHER, DOWN, REASONING, UNKNOWN],
+    }
+    bars = {
+        "x": _number("start", axis=MONEY_AXIS),
+        "x2": {"field": "end"},
+        "fill": _name("kind", scale=colours, legend=None),
+    }
     layers = [
         {"mark": {"type": "bar", "height": 18}, "encoding": bars | {"tooltip": _tooltip("step", "amount")}},
-        {"mark": {"type": "text", "align": "left", "dx": 5, "fontSize": 12}, "encoding": {"x": _number("edge"), "text": {"field": "amount"}}},
+        {
+            "mark": {"type": "text", "align": "left", "dx": 5, "fontSize": 12},
+            "encoding": {"x": _number("edge"), "text": {"field": "amount"}},
+        },
     ]
     return _chart(values, 27 * len(values), layer=layers, encoding={"y": _name("step")})
 
@@ -138,7 +211,9 @@ def distributions(rows: list[Row]) -> Spec:
     known, unknown = ([value for value in values if (value["p50"] is None) == is_null] for is_null in (False, True))
 
     def layer(data: list[Row], mark: Spec, start: str, end: str | None = None) -> list[Spec]:
-        encoding = {"x": _number(start, axis={"format": "~s", "tickCount": 5})} | ({"x2": {"field": end}} if end else {})
+        encoding = {"x": _number(start, axis={"format": "~s", "tickCount": 5})} | (
+            {"x2": {"field": end}} if end else {}
+        )
         return [{"data": {"values": data}, "mark": mark, "encoding": encoding}] if data else []
 
     layers = [
@@ -147,7 +222,11 @@ def distributions(rows: list[Row]) -> Spec:
         *layer(known, {"type": "point", "color": REASONING, "filled": True, "size": 70, "opacity": 1}, "p50"),
         *layer(unknown, {"type": "bar", "fill": UNKNOWN, "height": 12}, "zero", "output"),
     ]
-    y = _name("workload", sort=[value["workload"] for value in values], axis={"labelLimit": {"expr": "containerSize()[0] * 0.42"}})
+    y = _name(
+        "workload",
+        sort=[value["workload"] for value in values],
+        axis={"labelLimit": {"expr": "containerSize()[0] * 0.42"}},
+    )
     return _chart([], 26 * len(values), layer=layers, encoding={"y": y, "tooltip": _tooltip("workload", "percentiles")})
 
 
@@ -159,10 +238,26 @@ def forecast(rows: list[Row]) -> Spec:
         for row in rows
     ]
     layers = [
-        {"mark": {"type": "bar", "color": "#dde5ee", "height": 22}, "encoding": {"x": _number("forecast", axis=MONEY_AXIS)}},
+        {
+            "mark": {"type": "bar", "color": "#dde5ee", "height": 22},
+            "encoding": {"x": _number("forecast", axis=MONEY_AXIS)},
+        },
         {"mark": {"type": "bar", "color": OTHER, "height": 22}, "encoding": {"x": _number("spent")}},
-        {"mark": {"type": "rule", "color": INK, "strokeWidth": 2}, "encoding": {"x": _number("forecast_low"), "x2": {"field": "forecast_high"}}},
+        {
+            "mark": {"type": "rule", "color": INK, "strokeWidth": 2},
+            "encoding": {"x": _number("forecast_low"), "x2": {"field": "forecast_high"}},
+        },
     ]
     if values[0]["budget"]:
-        layers.append({"mark": {"type": "tick", "color": "#b3261e", "thickness": 2, "size": 34}, "encoding": {"x": _number("budget")}})
-    return _chart(values, 42 * len(values), layer=layers, encoding={"y": _name("month"), "tooltip": _tooltip("month", "so_far", "expected", "interval")})
+        layers.append(
+            {
+                "mark": {"type": "tick", "color": "#b3261e", "thickness": 2, "size": 34},
+                "encoding": {"x": _number("budget")},
+            }
+        )
+    return _chart(
+        values,
+        42 * len(values),
+        layer=layers,
+        encoding={"y": _name("month"), "tooltip": _tooltip("month", "so_far", "expected", "interval")},
+    )

@@ -31,7 +31,10 @@ class Table:
 
 def gather(query: Query, period: Period) -> dict[str, Any]:
     (total,) = query(queries.share([], period))
-    (span,) = query(f"select min(call_date) as first, max(call_date) as last from agg_usage_daily where {period.covers('call_date')}")
+    (span,) = query(
+        f"select min(call_date) as first, max(call_date) as last from agg_usage_daily"
+        f" where {period.covers('call_date')}"
+    )
     tasks = query(queries.share(["task_class"], period))
     answers = {name: query(view.sql(period)) for name, view in VIEWS.items()}
     # A source's path says where things are kept, which is not for passing on.
@@ -56,7 +59,9 @@ def gather(query: Query, period: Period) -> dict[str, Any]:
         specs["waterfall"] = charts.waterfall(change)
     if answers["effort"]:
         specs["distributions"] = charts.distributions(answers["effort"][:BARS])
-    if expected := [row for row in answers["forecast"] if row["task_class"] is None and row["forecast_usd"] is not None]:
+    if expected := [
+        row for row in answers["forecast"] if row["task_class"] is None and row["forecast_usd"] is not None
+    ]:
         specs["forecast"] = charts.forecast(expected)
     trends = _add_trends(query, period, span, tasks, answers["drift"], specs) if span["first"] else []
     return {
@@ -71,7 +76,9 @@ def gather(query: Query, period: Period) -> dict[str, Any]:
     }
 
 
-def _add_trends(query: Query, period: Period, span: Row, tasks: Rows, drift: Rows, specs: dict[str, charts.Spec]) -> list[str]:
+def _add_trends(
+    query: Query, period: Period, span: Row, tasks: Rows, drift: Rows, specs: dict[str, charts.Spec]
+) -> list[str]:
     """The task classes that drifted come first, then the dearest. Returns their names, in the order of their charts."""
     unit = "day" if (span["last"] - span["first"]).days < DAYS_BEFORE_WEEKS else "week"
     names = list(dict.fromkeys(row["task_class"] for row in (*drift, *tasks)))[:TRENDS]
@@ -93,7 +100,10 @@ def _add_trends(query: Query, period: Period, span: Row, tasks: Rows, drift: Row
 
 def _latest_change(query: Query, period: Period, last_day: date | None) -> Row | None:
     """The latest pair of whole months, or else the latest pair."""
-    figures = ", ".join(f"sum({name}_usd) as {name}_usd" for name in ("from", "to", "change", "cache_read_saving", "cache_write_premium", *DRIVERS))
+    figures = ", ".join(
+        f"sum({name}_usd) as {name}_usd"
+        for name in ("from", "to", "change", "cache_read_saving", "cache_write_premium", *DRIVERS)
+    )
     pairs = query(f"""
         select from_month, to_month, {figures} from agg_spend_change where {period.covers("to_month")}
         group by 1, 2 having sum(from_usd + to_usd) > 0 order by 2 desc
@@ -103,4 +113,8 @@ def _latest_change(query: Query, period: Period, last_day: date | None) -> Row |
     unfinished = (last_day + timedelta(1)).replace(day=1)
     change = next((pair for pair in pairs if pair["to_month"] != unfinished), pairs[0])
     largest = max(DRIVERS, key=lambda driver: abs(change[f"{driver}_usd"]))
-    return change | {"largest": largest, "largest_usd": change[f"{largest}_usd"], "is_unfinished": change["to_month"] == unfinished}
+    return change | {
+        "largest": largest,
+        "largest_usd": change[f"{largest}_usd"],
+        "is_unfinished": change["to_month"] == unfinished,
+    }

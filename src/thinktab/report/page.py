@@ -18,7 +18,7 @@ from thinktab.report.content import gather
 def write_report(home: Home, period: Period, out: Path | None) -> Path:
     engine = engine_for(home)
     with ThreadPoolExecutor(1) as thread, engine.published() as query:
-        library = thread.submit(vl_convert.javascript_bundle)
+        library = thread.submit(vl_convert.javascript_bundle, "window.vegaEmbed = vegaEmbed;")
         content = gather(query, period)
     environment = Environment(
         loader=PackageLoader("thinktab.report", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True

@@ -67,7 +67,7 @@ def _build(arguments: list[str]) -> None:
         if _manifest is not None:
             _invoke(arguments)
     finally:
-        DuckDBConnectionManager.close_all_connections()
+        DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
 
 
 def _invoke(arguments: list[str]) -> Any:

@@ -29,9 +29,9 @@ def notify(home: Home, url: str | None, summary: Summary) -> str | None:
     else:
         news = {alert["alert_key"]: f"{alert['message']} {alert['action']}" for alert in summary.alerts}
         still_open = set(news)
-    if lines := [text for key, text in news.items() if key not in sent]:
-        if warning := _post(url, lines):
-            return warning
+    lines = [text for key, text in news.items() if key not in sent]
+    if lines and (warning := _post(url, lines)):
+        return warning
     home.write_atomically(home.notified, json.encode(sorted(still_open)))
     return None
 

@@ -1,0 +1,60 @@
+# Needs only Python 3.11+ and make. uv is installed into .tools if it is not on the PATH.
+PYTHON ?= python3
+UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
+RUN := $(UV) run --locked
+KILLS ?= 100
+
+.PHONY: demo test lint acceptance test-formats test-faults test-install test-simulations test-trino bench
+
+demo: | $(UV)
+	$(RUN) --no-dev thinktab demo
+
+test: | $(UV)
+	$(RUN) pytest -n 2 --dist loadfile
+
+# mypy cannot follow the package's __path__ to loaders/ and expectations/, so it checks the tree as the wheel has it.
+lint: | $(UV)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	rm -rf target/typed && mkdir -p target/typed && cp -R src/thinktab target/typed
+	cp -R loaders expectations target/typed/thinktab
+	$(RUN) --extra trino mypy target/typed/thinktab
+	THINKTAB_HOME=target/lint $(RUN) sqlfluff lint models
+
+acceptance: | $(UV)
+	$(RUN) python ../shared/acceptance/check.py recorded replies logs
+	$(RUN) pytest -s tests/slow/test_shared_data.py
+
+test-formats: .tools/ccusage .tools/digline | $(UV)
+	$(RUN) --group formats pytest tests/slow/test_real_writers.py tests/slow/test_buckets.py tests/slow/test_ccusage.py
+
+test-faults: | $(UV)
+	KILLS=$(KILLS) $(RUN) pytest -s tests/slow/test_faults.py tests/slow/test_limits.py
+
+test-install: .tools/actionlint | $(UV)
+	UV=$(abspath $(UV)) $(RUN) pytest tests/slow/test_install.py tests/slow/test_examples.py
+
+test-simulations: | $(UV)
+	$(RUN) pytest -s tests/slow/test_simulations.py
+
+test-trino: .tools/trino | $(UV)
+	$(RUN) --extra trino pytest -s tests/slow/test_trino.py
+
+bench: .tools/ccusage | $(UV)
+	$(RUN) python -m benchmarks $(ONLY)
+
+.tools/uv/bin/uv:
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/pip install --quiet uv
+
+.tools/ccusage:
+	npm install --silent --prefix $@ ccusage@20.0.24 || (rm -rf $@; false)
+
+.tools/digline: | $(UV)
+	UV_PROJECT_ENVIRONMENT=$@ $(UV) sync --locked --only-group digline --python '>=3.12'
+
+.tools/trino:
+	micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge trino-server=434
+
+.tools/actionlint:
+	micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge actionlint

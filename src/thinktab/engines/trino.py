@@ -1,0 +1,178 @@
+"""Trino: raw is Parquet under external tables, dbt builds Iceberg tables, and views pin their audited snapshots."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import trino
+
+from thinktab.engines.base import REPRICED_MONTHS, Engine, Query, Rows, literal, named_rows
+from thinktab.errors import ThinktabError
+from thinktab.home import Home
+from thinktab.settings import Settings
+
+if TYPE_CHECKING:
+    from thinktab.loaders.memory import Memory
+    from thinktab.loaders.rows import Load
+
+# Each is read from THINKTAB_TRINO_<NAME>, here and in profiles.yml.
+DEFAULTS = {
+    "HOST": "",
+    "PORT": "443",
+    "SCHEME": "https",
+    "USER": "thinktab",
+    "PASSWORD": "",
+    "CA_BUNDLE": "",
+    "CATALOG": "iceberg",
+    "RAW_CATALOG": "hive",
+    "SCHEMA": "thinktab",
+}
+# By Arrow's name for it.
+TYPES = {"string": "varchar", "int64": "bigint", "bool": "boolean", "date32[day]": "date", "timestamp[us]": "timestamp(6)"}
+PUBLISHED = ("fact_", "agg_", "est_", "dim_", "run_history")
+# A string, or the schema in front of a raw table's name.
+_RAW_PREFIX = re.compile(r"('[^']*')|\braw\.")
+
+
+class TrinoEngine(Engine):
+    target = "trino"
+
+    def __init__(self, home: Home, settings: Settings) -> None:
+        super().__init__(home, settings)
+        self.options = options = {
+            name: os.environ.get(f"THINKTAB_TRINO_{name}") or default for name, default in DEFAULTS.items()
+        }
+        if not options["HOST"]:
+            raise ThinktabError(f'{home.settings} has engine = "trino". Set THINKTAB_TRINO_HOST to its coordinator.')
+        if options["PASSWORD"] and options["SCHEME"] != "https":
+            raise ThinktabError("A password is sent only over TLS. Unset THINKTAB_TRINO_SCHEME.")
+        for name in ("PORT", "CATALOG", "RAW_CATALOG", "SCHEMA"):
+            if not re.fullmatch(r"\d+" if name == "PORT" else r"[a-z][a-z0-9_]*", options[name]):
+                raise ThinktabError(f"THINKTAB_TRINO_{name} should be like {DEFAULTS[name]}.")
+        self.published_schema = f"{options['CATALOG']}.{options['SCHEMA']}"
+        self.working_schema = f"{self.published_schema}_work"
+        self.raw_schema = f"{options['RAW_CATALOG']}.{options['SCHEMA']}_raw"
+
+    @property
+    def location(self) -> str:
+        return f"{self.published_schema} on {self.options['HOST']}"
+
+    def _connection_arguments(self, schema: str) -> dict[str, Any]:
+        user, password = self.options["USER"], self.options["PASSWORD"]
+        return {
+            "host": self.options["HOST"],
+            "port": int(self.options["PORT"]),
+            "http_scheme": self.options["SCHEME"],
+            "verify": self.options["CA_BUNDLE"] or True,
+            "user": user,
+            "auth": trino.auth.BasicAuthentication(user, password) if password else None,
+            "catalog": self.options["CATALOG"],
+            "schema": schema.partition(".")[2],
+            "timezone": "UTC",
+        }
+
+    def _execute(self, schema: str, sql: str, **arguments: Any) -> tuple[list[str], Rows]:
+        connect: Any = trino.dbapi.connect
+        try:
+            with connect(**self._connection_arguments(schema) | arguments) as connection:
+                return named_rows(connection.cursor().execute(self.qualified(sql)))
+        except trino.exceptions.TrinoQueryError as error:
+            raise ThinktabError(f"Trino answered: {error.message}") from None
+        except (trino.exceptions.Error, trino.exceptions.HttpError) as error:
+            raise ThinktabError(f"Could not use Trino at {self.options['HOST']}: {error}") from None
+
+    def _fetch(self, schema: str, sql: str) -> Rows:
+        return self._execute(schema, sql)[1]
+
+    @contextmanager
+    def working(self) -> Iterator[Query]:
+        yield partial(self._fetch, self.working_schema)
+
+    @contextmanager
+    def published(self) -> Iterator[Query]:
+        self.require_published()
+        yield partial(self._fetch, self.published_schema)
+
+    def user_query(self, sql: str) -> tuple[list[str], Rows]:
+        self.require_published()
+        # Only a query can stand in brackets.
+        return self._execute(self.published_schema, f"(\n{sql.strip().rstrip(';')}\n)", timezone=self.settings.time_zone)
+
+    def qualified(self, sql: str) -> str:
+        return _RAW_PREFIX.sub(lambda found: found[1] or f"{self.raw_schema}.", sql)
+
+    def _tables(self, schema: str) -> list[str]:
+        catalog, _, name = schema.partition(".")
+        sql = f"select table_name from {catalog}.information_schema.tables where table_schema = '{name}' order by 1"
+        return [row["table_name"] for row in self._fetch(schema, sql)]
+
+    def is_published(self) -> bool:
+        return "history_inputs" in self._tables(self.published_schema)
+
+    def has_table(self, query: Query, name: str) -> bool:
+        return bool(query(f"show tables like {literal(name)}")) if self._tables(self.working_schema) else False
+
+    def recall(self) -> "Memory":
+        from thinktab.engines.moving import move_history
+        from thinktab.loaders.memory import Memory, recall
+
+        with self.working() as query:
+            memory = recall(query) if "_dlt_loads" in self._tables(self.raw_schema) else Memory()
+            return recall(query) if move_history(self, memory.load_ids) else memory
+
+    def land(self, folder: Path, loads: Sequence["Load"]) -> None:
+        from thinktab.loaders.landing import land_as_files
+
+        if not (url := self.settings.raw_url):
+            raise ThinktabError(f"{self.home.settings} needs raw_url: a folder or bucket that Trino's nodes can read.")
+        land_as_files(folder, loads, url, self.home.identity)
+        self._declare_raw_tables(url if "://" in url else f"file://{url}")
+
+    def _declare_raw_tables(self, url: str) -> None:
+        from thinktab.loaders.batches import arrow_schema
+        from thinktab.loaders.rows import RAW_TABLES
+
+        tables = {
+            table: ", ".join(f'"{c.name}" {TYPES.get(str(c.type), str(c.type).replace("128", ""))}' for c in columns)
+            for table, row_type in RAW_TABLES.items()
+            if (columns := arrow_schema(row_type))
+        }
+        # Last, because its presence says that all the others are there.
+        tables["_dlt_loads"] = "load_id varchar"
+        declared = self._tables(self.raw_schema)
+        with self.working() as query:
+            for schema in (self.raw_schema, self.working_schema) if not declared else ():
+                query(f"create schema if not exists {schema}")
+            for table in (table for table in tables if table not in declared):
+                query(f"""
+                    create table if not exists raw.{table} ({tables[table]}) with (
+                        format = '{"JSON" if table == "_dlt_loads" else "PARQUET"}',
+                        external_location = {literal(f"{url.rstrip('/')}/raw/{table}")}
+                    )
+                """)
+
+    def publish(self) -> None:
+        """history_inputs goes last, so that a publish that is cut short is done again."""
+        marts = [table for table in self._tables(self.working_schema) if table.startswith(PUBLISHED)]
+        with self.working() as query:
+            query(f"create schema if not exists {self.published_schema}")
+            for table in (*(mart for mart in marts if "__dbt" not in mart), "history_inputs"):
+                (current,) = query(f"""select snapshot_id from "{table}$refs" where name = 'main'""")
+                query(f"""
+                    create or replace view {self.published_schema}.{table} as
+                    select * from {self.working_schema}.{table} for version as of {current["snapshot_id"]}
+                """)
+
+    def repriced_months(self) -> Rows:
+        return self._fetch(self.working_schema, REPRICED_MONTHS.format(published=f"{self.published_schema}.fact_llm_call"))
+
+    def audit_connection(self) -> tuple[str, dict[str, Any]]:
+        arguments = self._connection_arguments(self.working_schema)
+        return f"trino://{arguments['host']}/{arguments['catalog']}/{arguments['schema']}", {"connect_args": arguments}
+
+    def dbt_environment(self) -> dict[str, str]:
+        return {f"THINKTAB_TRINO_{name}": value for name, value in self.options.items()}

@@ -1,0 +1,1 @@
+"""What the tests share: a warehouse to run commands on, synthetic samples, and local servers."""

@@ -1,0 +1,66 @@
+"""The project as an analytics engineer meets it: plain dbt, from the repository's root."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from tests.support.calls import call, random_calls
+from tests.support.warehouse import mutated_project
+
+TOOLS = Path(sys.executable).parent
+
+
+@pytest.fixture(scope="module")
+def tool(shared):
+    """Runs a command in an unchanged copy of the project, as in a fresh clone."""
+    project = mutated_project(shared.root / "clone", "fact_llm_call", "select", "select")
+
+    def run(name, *arguments):
+        environment = os.environ | {"THINKTAB_HOME": str(shared.home.root)}
+        done = subprocess.run([TOOLS / name, *arguments], cwd=project, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout[-3000:] + done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def outputs(shared, tool):
+    before = tool("dbt", "build")
+    lines = [line for _, line in random_calls(Random(2), 300)]
+    shared.write("calls.jsonl", [*lines, call("silent", reasoning=None, task_class="never measured")])
+    shared.load()
+    assert "has not been built yet" in shared.job("check", exits=1)["error"]
+    return before, tool("dbt", "build")
+
+
+def test_dbt_build_passes_before_and_after_a_load_and_check_publishes_it(shared, outputs):
+    for output in outputs:
+        assert "WARN=0 ERROR=0 SKIP=0" in output
+        assert "unit tests" in output
+    assert not shared.home.published.exists()
+    assert shared.job("check")["totals"]["calls"] == 301
+
+
+def test_dbt_docs_describe_the_marts(shared, outputs, tool):
+    tool("dbt", "docs", "generate", "--no-compile")
+    catalog = json.loads((shared.root / "clone/target/catalog.json").read_text())
+    assert "reasoning_tokens" in catalog["nodes"]["model.thinktab.fact_llm_call"]["columns"]
+
+
+def test_the_semantic_layer_gives_the_same_shares_as_the_mart(shared, outputs, tool):
+    shares = ["reasoning_share", "reasoning_share_low", "reasoning_share_high"]
+    path = shared.root / "metrics.csv"
+    tool("mf", "query", "--metrics", ",".join(shares), "--group-by", "usage_day__task_class", "--csv", path)
+    metrics = {row["usage_day__task_class"]: row for row in csv.DictReader(path.read_text().splitlines())}
+    marts = shared.working_rows("select * from agg_reasoning_by_task")
+    assert len(marts) == len(metrics) == 5
+    for mart in marts:
+        found = [metrics[mart["task_class"]][name] for name in shares]
+        assert [float(cell) if cell else None for cell in found] == pytest.approx([mart[name] for name in shares])

@@ -1,0 +1,90 @@
+"""A file counts once, however it is copied, renamed, appended to or rotated. These need only the load step."""
+
+import gzip
+import os
+
+import pytest
+
+from tests.support.calls import call
+from tests.support.warehouse import encoded
+from thinktab.expectations.claims import CURRENT_READS
+from thinktab.loaders.readers.envelope import EnvelopeReader
+
+
+def lines(*numbers):
+    return encoded([call(f"c{number}") for number in numbers])
+
+
+def landed(warehouse):
+    warehouse.load()
+    rows = warehouse.working_rows(f"select call_id from raw.usage_records where read_id in ({CURRENT_READS})")
+    return sorted(int(row["call_id"][1:]) for row in rows)
+
+
+@pytest.fixture
+def log(warehouse):
+    path = warehouse.write("calls.jsonl", lines(1, 2))
+    assert landed(warehouse) == [1, 2]
+    return path
+
+
+def test_a_repeated_copied_or_renamed_file_adds_nothing(warehouse, log):
+    warehouse.write("copy.jsonl", log.read_bytes())
+    log.rename(warehouse.files / "renamed.jsonl")
+    assert landed(warehouse) == [1, 2]
+
+
+def test_an_append_that_keeps_its_time_and_a_late_file_are_both_seen(warehouse, log):
+    was = log.stat()
+    warehouse.append(log.name, lines(3))
+    os.utime(log, ns=(was.st_atime_ns, was.st_mtime_ns))
+    os.utime(warehouse.write("late.jsonl", lines(4)), (0, 0))
+    assert landed(warehouse) == [1, 2, 3, 4]
+
+
+def test_a_rotated_and_compressed_log_adds_only_its_unread_end(warehouse, log):
+    warehouse.write("calls.1.gz", gzip.compress(lines(1, 2, 3)))
+    log.write_bytes(lines(4))
+    assert landed(warehouse) == [1, 2, 3, 4]
+
+
+def test_a_half_written_line_waits_for_the_next_run(warehouse, log):
+    warehouse.append(log.name, lines(3)[:50])
+    assert landed(warehouse) == [1, 2]
+    assert "line 3 is unfinished" in warehouse.summary["unfinished"][str(log)]
+    warehouse.append(log.name, lines(3)[50:])
+    assert landed(warehouse) == [1, 2, 3]
+
+
+def test_a_truncated_gzip_gives_what_it_has_and_the_rest_later(warehouse):
+    whole = gzip.compress(lines(*range(300)))
+    path = warehouse.write("calls.gz", whole[: len(whole) // 2])
+    assert 0 < len(landed(warehouse)) < 300
+    assert "cut short" in warehouse.summary["unfinished"][str(path)]
+    path.write_bytes(whole)
+    assert landed(warehouse) == list(range(300))
+
+
+def test_a_fixed_reader_reads_again_what_still_exists_without_doubling(warehouse, log, monkeypatch):
+    gone = warehouse.write("gone.jsonl", lines(3))
+    warehouse.load()
+    gone.unlink()
+    monkeypatch.setattr(EnvelopeReader, "version", 99)
+    assert landed(warehouse) == [1, 2, 3]
+    assert warehouse.summary["records"] == 2
+
+
+def test_rows_of_a_load_that_never_completed_do_not_count_and_are_read_again(warehouse, log):
+    warehouse.append(log.name, lines(3))
+    warehouse.load()
+    warehouse.working_rows("delete from raw._dlt_loads where load_id = (select max(load_id) from raw._dlt_loads)")
+    warehouse.working_rows("insert into raw._dlt_loads select * from raw._dlt_loads")
+    assert landed(warehouse) == [1, 2, 3]
+
+
+def test_a_file_shared_among_processes_lands_each_line_once(warehouse, monkeypatch):
+    monkeypatch.setattr("thinktab.loaders.workers.PARALLEL_FROM_BYTES", 1)
+    warehouse.write("large.jsonl", lines(*range(9000)))
+    assert landed(warehouse) == list(range(9000))
+    warehouse.append("large.jsonl", lines(*range(9000, 14_000)))
+    assert landed(warehouse) == list(range(14_000))
