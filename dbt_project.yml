@@ -12,6 +12,8 @@ clean-targets: [target]
 models:
   thinktab:
     +materialized: view
+    # On Trino. A replaced table keeps its snapshots, one of which analysts are reading.
+    +on_table_exists: replace
     pending: &scratch
       +database: "{{ 'scratch' if target.type == 'duckdb' else target.database }}"
     staging: *scratch

@@ -8,3 +8,18 @@ thinktab:
       # Locks the home, lands changed overrides and prices, and attaches the scratch file.
       plugins:
         - module: thinktab.dbt_plugin
+
+    # docs/trino.md explains these. With THINKTAB_TRINO_CA_BUNDLE unset, the system's authorities verify TLS.
+    trino:
+      type: trino
+      host: "{{ env_var('THINKTAB_TRINO_HOST') }}"
+      port: "{{ env_var('THINKTAB_TRINO_PORT', '443') | as_number }}"
+      http_scheme: "{{ env_var('THINKTAB_TRINO_SCHEME', 'https') }}"
+      cert: "{{ (env_var('THINKTAB_TRINO_CA_BUNDLE', '') or True) | as_native }}"
+      method: "{{ 'ldap' if env_var('THINKTAB_TRINO_PASSWORD', '') else 'none' }}"
+      user: "{{ env_var('THINKTAB_TRINO_USER', 'thinktab') }}"
+      password: "{{ env_var('THINKTAB_TRINO_PASSWORD', '') }}"
+      database: "{{ env_var('THINKTAB_TRINO_CATALOG', 'iceberg') }}"
+      schema: "{{ env_var('THINKTAB_TRINO_SCHEMA', 'thinktab') }}_work"
+      timezone: UTC
+      threads: 4

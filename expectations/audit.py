@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import great_expectations as gx
-from great_expectations.expectations.core import ExpectColumnPairValuesAToBeGreaterThanB, ExpectTableRowCountToEqual
 from great_expectations.data_context.types.base import (
     DataContextConfig,
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
+from great_expectations.expectations.core import ExpectColumnPairValuesAToBeGreaterThanB, ExpectTableRowCountToEqual
 
 from thinktab.engines import Engine
 from thinktab.expectations.claims import QUERIES

@@ -3,7 +3,12 @@
 from thinktab.expectations.raw_counts import sent_counts
 from thinktab.expectations.scope import Scope
 
-COMPLETED_LOADS = "select load_id from raw.loads where dlt_load_id in (select load_id from raw._dlt_loads)"
+# A load that completed after the build began is left for the next one.
+COMPLETED_LOADS = """
+    select load_id from raw.loads
+    where dlt_load_id in (select load_id from raw._dlt_loads)
+        and cast(load_id as varchar) in (select name from history_inputs where kind = 'load')
+"""
 CURRENT_READS = f"""
     select read_id from raw.file_reads
     where status = 'read' and load_id in ({COMPLETED_LOADS})
@@ -52,6 +57,7 @@ def counts_match_raw(scope: Scope, engine: str) -> str:
         select case
             when sent is null then 'the audit can read every dialect'
             when raw_reasoning is null and reasoning_tokens is not null then 'a missing reasoning count stays null'
+            when is_untrusted and reasoning_tokens is not null then 'a missing reasoning count stays null'
             when raw_reasoning = 0 and reasoning_tokens is null and not is_untrusted then 'a reported 0 stays 0'
             when raw_reasoning is distinct from reasoning_tokens and not (is_untrusted and reasoning_tokens is null)
                 then 'reasoning is the count that was reported'

@@ -95,7 +95,11 @@ def _as_number(value: Any) -> float | None:
     return number if math.isfinite(number) else None
 
 
-COERCIONS: dict[object, Callable[[Any], object]] = {"text": _as_text, "number": _as_number}
+def _as_utf_8(value: str | bytes | None) -> str | None:
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+
+COERCIONS: dict[object, Callable[[Any], object]] = {"text": _as_text, "number": _as_number, "verbatim": _as_utf_8}
 
 
 def _tidied(row_type: type[Row], batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -185,7 +189,7 @@ class _Shelf:
                 path = self.folder / f"{self.row_type.table}.{uuid.uuid4().hex}.parquet"
                 repetitive = [name for name in group.column_names if name not in MOSTLY_UNIQUE]
                 self.writer = pq.ParquetWriter(
-                    path, group.schema, write_statistics=False, use_dictionary=repetitive, compression="lz4"
+                    path, group.schema, write_statistics=False, use_dictionary=repetitive, compression="snappy"
                 )
             self.writer.write_batch(group)
 

@@ -1,7 +1,7 @@
 """Hand a folder of Parquet files to dlt as one load."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +11,19 @@ from dlt.pipeline.exceptions import PipelineStepFailed
 
 from thinktab.errors import ThinktabError
 from thinktab.loaders.batches import ParquetSink, arrow_schema
+from thinktab.loaders.files.opening import bucket
 from thinktab.loaders.rows import RAW_TABLES, Load
 
 
-def land(folder: Path, load: Load, destination: Any) -> None:
+def land(folder: Path, loads: Sequence[Load], destination: Any) -> None:
     """The rows and the ledger that describes them count from the same moment: when dlt marks the load complete."""
 
     def files_of(table: str) -> Iterator[Any]:
         if table == Load.table:
-            load.dlt_load_id = dlt.current.load_package_state()["load_id"]
             sink = ParquetSink(folder)
-            sink.add(load)
+            for load in loads:
+                load.dlt_load_id = dlt.current.load_package_state()["load_id"]
+                sink.add(load)
             sink.close()
         yield from (dlt.mark.with_file_import(str(path), "parquet") for path in folder.glob(f"{table}.*.parquet"))
 
@@ -49,3 +51,24 @@ def land(folder: Path, load: Load, destination: Any) -> None:
         raise ThinktabError(
             f"The load failed, and nothing of it counts: {str(cause).strip().splitlines()[-1]}"
         ) from error
+
+
+def land_as_files(folder: Path, loads: Sequence[Load], url: str, loader: str) -> None:
+    """Land in `url`/raw, where a query engine lists the files itself, and would choke on a half-written one.
+
+    So dlt writes to a folder that only this loader uses, and each file is then moved in whole, the mark of
+    completion last. The names depend only on the load, so a load that is tried again replaces its own files.
+    """
+    root = url.rstrip("/")
+    files, incoming = bucket(root if "://" in root else "file://"), f"{root}/incoming/{loader}"
+    if files.exists(incoming):
+        files.rm(incoming, recursive=True)
+    land(folder, loads, dlt.destinations.filesystem(incoming, layout="{table_name}/{load_id}.{file_id}.{ext}"))
+    files.invalidate_cache()
+    for table in (*RAW_TABLES, "_dlt_loads"):
+        target = f"{root}/raw/{table}"
+        files.makedirs(target, exist_ok=True)
+        for number, file in enumerate(sorted(files.find(f"{incoming}/raw/{table}"))):
+            if file.endswith((".parquet", ".jsonl")):
+                files.mv(file, f"{target}/{loads[0].load_id}-{number}{Path(file).suffix}")
+    files.rm(incoming, recursive=True)

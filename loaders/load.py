@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -23,7 +24,7 @@ from thinktab.loaders.readers import reader_stamp
 from thinktab.loaders.reference.overrides import read_overrides, write_templates
 from thinktab.loaders.reference.rows import StaleSource
 from thinktab.loaders.reference.snapshot import reference_hash, rules_hash, snapshot
-from thinktab.loaders.rows import FileRead, Load, ReplacedRead, Row
+from thinktab.loaders.rows import FileRead, Load, ReplacedRead, Row, UsedModel
 from thinktab.settings import Settings, Source
 
 NANOSECONDS_A_DAY = 86_400 * 10**9
@@ -31,9 +32,8 @@ NANOSECONDS_A_DAY = 86_400 * 10**9
 
 @dataclass
 class LoadResult:
-    # The load that raw now ends with, which is an earlier one if there was nothing to land.
-    load_id: int = 0
-    has_landed: bool = False
+    # Every completed load, this one included if it had anything to land.
+    load_ids: set[int] = field(default_factory=set)
     has_history: bool = False
     recognised_files: int = 0
     records: int = 0
@@ -47,6 +47,7 @@ def load(
     sources: Sequence[Source] = (),
     *,
     forget: Callable[[FileRead], bool] | None = None,
+    will_build: bool = False,
     on_work: Callable[[], None] = lambda: None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> LoadResult:
@@ -71,7 +72,7 @@ def load(
 
     last_reads |= {read.path: read for read in reads}
     result = _summarise([last_reads[file.path] for file in files], unlisted)
-    result.load_id, result.records = memory.last_load.get("load_id", 0), sum(read.records for read in reads)
+    result.load_ids, result.records = memory.load_ids, sum(read.records for read in reads)
     result.has_history = any(read.status == "read" for read in memory.reads)
     # A file that was refused again, as an unreadable one is every night, is no news.
     earlier = memory.last_reads()
@@ -79,25 +80,33 @@ def load(
     if forget:
         replaced += [ReplacedRead(read_id=read.read_id, reason="forgotten") for read in memory.reads if forget(read)]
 
+    new_models = [UsedModel(vendor=vendor, model=model) for vendor, model in models - memory.used_models]
+    rows: list[Row] = [*reads, *replaced, *new_models]
+
+    models |= memory.used_models
     stale = _stale_sources(settings, [*memory.current_reads, *reads], load_id)
-    reference = reference_hash(overrides, settings, stale)
-    needs_snapshot = reference != memory.last_load.get("reference_hash") or not models <= memory.priced_models
-    if reads or replaced or needs_snapshot:
+    reference: dict[str, Any] = {
+        "reference_load_id": load_id,
+        "reference_hash": reference_hash(overrides, settings, stale),
+        "reference_home": home.identity,
+        "rules_hash": rules_hash(overrides, settings),
+    }
+    is_current = (
+        reference["reference_hash"] == memory.reference.get("reference_hash") and models <= memory.priced_models
+    )
+    is_ours = will_build or memory.reference.get("reference_home", home.identity) == home.identity
+    if needs_snapshot := is_ours and not is_current:
         on_work()
-        rows: list[Row] = [*reads, *replaced]
-        if needs_snapshot:
-            rows += snapshot(overrides, settings, stale, models | memory.priced_models)
+        rows += snapshot(overrides, settings, stale, models)
+    else:
+        reference = {name: memory.reference[name] for name in reference}
+
+    if rows:
+        on_work()
         _write(rows, load_id, folder, with_every_table=needs_snapshot)
-        this_load = Load(
-            load_id=load_id,
-            loaded_at=time.time_ns() // 1000,
-            format_version=FORMAT_VERSION,
-            reference_load_id=load_id if needs_snapshot else memory.last_load["reference_load_id"],
-            reference_hash=reference,
-            rules_hash=rules_hash(overrides, settings),
-        )
-        engine.land(folder, this_load)
-        result.load_id, result.has_landed = load_id, True
+        now = time.time_ns() // 1000
+        engine.land(folder, [Load(load_id=load_id, loaded_at=now, format_version=FORMAT_VERSION, **reference)])
+        result.load_ids.add(load_id)
     shutil.rmtree(folder, ignore_errors=True)
     return result
 

@@ -15,10 +15,13 @@ COMPLETED = "select load_id from raw.loads where dlt_load_id in (select load_id 
 
 @dataclass
 class Memory:
-    last_load: dict[str, Any] = field(default_factory=dict)
+    load_ids: set[int] = field(default_factory=set)
+    # A row of `loads` that names the reference snapshot in force.
+    reference: dict[str, Any] = field(default_factory=dict)
     # Oldest first. `replaced` gives the reason for each read that no longer counts.
     reads: list[FileRead] = field(default_factory=list)
     replaced: dict[int, str] = field(default_factory=dict)
+    used_models: set[tuple[str, str]] = field(default_factory=set)
     priced_models: set[tuple[str, str]] = field(default_factory=set)
 
     @property
@@ -31,26 +34,28 @@ class Memory:
 
     @property
     def last_id(self) -> int:
-        return max(int(self.last_load.get("load_id", 0)), self.reads[-1].read_id if self.reads else 0)
+        return max([*self.load_ids, *(read.read_id for read in self.reads[-1:])], default=0)
 
 
 def recall(query: Query) -> Memory:
-    loads = query(f"select * from raw.loads where load_id in ({COMPLETED}) order by load_id desc limit 1")
+    loads = query(f"select * from raw.loads where load_id in ({COMPLETED}) order by reference_load_id")
     if not loads:
         return Memory()
-    last = loads[0]
-    refuse_newer_format(last["format_version"])
+    refuse_newer_format(max(load["format_version"] for load in loads))
     reads = query(
         f"select {', '.join(FileRead.__struct_fields__)} from raw.file_reads"
         f" where load_id in ({COMPLETED}) order by read_id"
     )
     replaced = query(f"select read_id, reason from raw.replaced_reads where load_id in ({COMPLETED})")
-    models = query(f"select vendor, model from raw.priced_models where load_id = {last['reference_load_id']}")
+    used = query(f"select vendor, model from raw.used_models where load_id in ({COMPLETED})")
+    priced = query(f"select vendor, model from raw.priced_models where load_id = {loads[-1]['reference_load_id']}")
     return Memory(
-        last,
+        {load["load_id"] for load in loads},
+        loads[-1],
         [FileRead(**read) for read in reads],
         {row["read_id"]: row["reason"] for row in replaced},
-        {(row["vendor"], row["model"]) for row in models},
+        {(row["vendor"], row["model"]) for row in used},
+        {(row["vendor"], row["model"]) for row in priced},
     )
 
 

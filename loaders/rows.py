@@ -176,6 +176,16 @@ class FileRead(Row, kw_only=True):
     records: int = 0
 
 
+class UsedModel(Row, kw_only=True):
+    """A model that this load was the first to see, and that needs a price."""
+
+    table: ClassVar[str] = "used_models"
+
+    load_id: int = 0
+    vendor: str
+    model: str
+
+
 class ReplacedRead(Row, kw_only=True):
     """A read whose rows no longer count, because the file was read again or forgotten."""
 
@@ -198,5 +208,7 @@ class Load(Row, kw_only=True):
     # The load whose snapshot of overrides, settings and rate cards is in force, and what that was made from.
     reference_load_id: int
     reference_hash: str
+    # The home that the snapshot came from. Where several load into one warehouse, only one has the overrides.
+    reference_home: str
     # Changes when anything that decides a call's counts or labels does.
     rules_hash: str

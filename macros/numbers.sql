@@ -4,6 +4,12 @@
     cast({{ expression }} as decimal(38, 15))
 {%- endmacro %}
 
+{# Dollars that were worked out as a double, ready to be summed in any order. Prices are round numbers, so many
+   amounts are exact ties, which a double's last bit would decide. The nudge decides them instead. #}
+{% macro rounded_usd(expression) -%}
+    cast({{ expression }} + 3e-11 as decimal(30, 9))
+{%- endmacro %}
+
 {% macro total(expression) -%}
     cast(sum({{ expression }}) as bigint)
 {%- endmacro %}

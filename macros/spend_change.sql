@@ -33,7 +33,7 @@
     per_call as (
         select
             *,
-            sum(old_measured_cost_usd) over task / nullif(sum(old_priced_calls) over task, 0) as old_task_average,
+            cast(coalesce(sum(from_usd) over task, 0) as double) / nullif(sum(old_priced_calls) over task, 0) as old_task_average,
             old_measured_cost_usd / nullif(old_priced_calls, 0) as old_average,
             -- The old calls, scaled up to the new number of them. Null where the model is new.
             new_priced_calls / nullif(old_priced_calls, 0) as growth,
@@ -79,10 +79,10 @@
             coalesce(sum(from_usd), 0) as from_usd,
             coalesce(sum(to_usd), 0) as to_usd,
             {%- for driver in drivers %}
-                {{ usd('cast(coalesce(sum(' ~ driver ~ '), 0) as decimal(30, 8))') }} as {{ driver }}_usd,
+                {{ usd('coalesce(sum(' ~ rounded_usd(driver) ~ '), 0)') }} as {{ driver }}_usd,
             {%- endfor %}
-            {{ usd('cast(sum(new_cache_read_saving_usd) as decimal(30, 8))') }} as cache_read_saving_usd,
-            {{ usd('cast(sum(new_cache_write_premium_usd) as decimal(30, 8))') }} as cache_write_premium_usd,
+            {{ usd('sum(' ~ rounded_usd('new_cache_read_saving_usd') ~ ')') }} as cache_read_saving_usd,
+            {{ usd('sum(' ~ rounded_usd('new_cache_write_premium_usd') ~ ')') }} as cache_write_premium_usd,
             {{ total('unpriced_calls') }} as unpriced_calls,
             {{ total('rejected_calls') }} as rejected_calls
         from (

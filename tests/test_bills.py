@@ -38,7 +38,9 @@ def anthropic_costs(month, cents_in="30", cents_out="90", **labels):
 
 
 def anthropic_csv(month):
-    rows = [f"{month}-10,Claude Sonnet 4.6,Default,message,{cells}\n" for cells in ("input_no_cache,0.30", "output,0.90")]
+    rows = [
+        f"{month}-10,Claude Sonnet 4.6,Default,message,{cells}\n" for cells in ("input_no_cache,0.30", "output,0.90")
+    ]
     return "usage_date_utc,model,workspace,usage_type,token_type,cost_usd\n" + "".join(rows)
 
 
@@ -167,7 +169,9 @@ def test_a_bill_is_reconciled_and_each_gap_named(built, name):
     gaps = {}
     for row in rows:
         if row["cause"] != "matched" or "matched" in CASES[name][2]:
-            gaps[row["cause"]] = None if row["gap_usd"] is None else gaps.get(row["cause"], 0) + Decimal(str(row["gap_usd"]))
+            gaps[row["cause"]] = (
+                None if row["gap_usd"] is None else gaps.get(row["cause"], 0) + Decimal(str(row["gap_usd"]))
+            )
     assert gaps == {cause: gap and Decimal(gap) for cause, gap in CASES[name][2].items()}
     for row in rows:
         is_unexplained = row["cause"] in ("unexplained", "not_on_bill", "other_currency")

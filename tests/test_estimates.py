@@ -52,7 +52,9 @@ def built(shared):
     ]
     for step in range(3):
         when = f"2026-10-05T12:00:0{step}Z"
-        lines.append(call(f"step {step}", input=10_000, reasoning=1000, trace_id="t", task_class="agent", occurred_at=when))
+        lines.append(
+            call(f"step {step}", input=10_000, reasoning=1000, trace_id="t", task_class="agent", occurred_at=when)
+        )
     lines += [*experiment("paired"), *experiment("unpaired", paired=False), *experiment("few", 3)]
     lines += experiment("other model", off_labels={"model": "us.anthropic.claude-haiku-4-5"})
     lines += experiment("far apart", off_labels={"occurred_at": "2026-08-01T00:00:00Z"})

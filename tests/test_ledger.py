@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.calls import call
 from tests.support.warehouse import encoded
-from thinktab.expectations.claims import CURRENT_READS
+from thinktab.engines import engine_for
 from thinktab.loaders.readers.envelope import EnvelopeReader
 
 
@@ -17,8 +17,9 @@ def lines(*numbers):
 
 def landed(warehouse):
     warehouse.load()
-    rows = warehouse.working_rows(f"select call_id from raw.usage_records where read_id in ({CURRENT_READS})")
-    return sorted(int(row["call_id"][1:]) for row in rows)
+    current = {read.read_id for read in engine_for(warehouse.home).recall().current_reads}
+    rows = warehouse.working_rows("select read_id, call_id from raw.usage_records")
+    return sorted(int(row["call_id"][1:]) for row in rows if row["read_id"] in current)
 
 
 @pytest.fixture

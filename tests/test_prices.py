@@ -34,10 +34,14 @@ EXAMPLES = [
     (with_usage(sonnet("1h", cache_write=200), cache_creation={"ephemeral_1h_input_tokens": 200}), "0.0051", "list"),
     (with_usage(sonnet("searched"), server_tool_use={"web_search_requests": 2}), "0.0245", "list"),
     (with_usage(sonnet("advised"), iterations=ADVISED), "0.0195", "list"),
-    (sonnet("batch", service_tier="batch"), "0.00225", "list"),
+    (sonnet("batch", service_tier="batch", occurred_at="2026-11-01"), "0.00225", "list"),
     (gemini_pro("at-threshold", 200_000), "0.26", "list"),
     (gemini_pro("above-threshold", 240_000), "0.615", "list"),
-    (chat("batch-with-no-batch-price", 10, 5, 0, 15, "deepseek", "deepseek-chat", service_tier="batch"), None, "unpriced"),
+    (
+        chat("batch-with-no-batch-price", 10, 5, 0, 15, "deepseek", "deepseek-chat", service_tier="batch"),
+        None,
+        "unpriced",
+    ),
     (chat("unknown-model", 10, 5, model="nothing-like-it"), None, "unpriced"),
     (chat("reported", 10, 5, None, 15, "openrouter", "acme/new", usage={"cost": 0.25}), "0.25", "provider_reported"),
     (chat("cache-above-input", 10, 0, usage={"prompt_tokens_details": {"cached_tokens": 80}}), "0.00001", "partial"),
@@ -63,6 +67,10 @@ def as_envelope(call_id, provider, model, counts, moment):
     size, output = counts["input_tokens"], counts["output_tokens"]
     details = {"cached_tokens": counts.get("cache_read_tokens"), "cache_write_tokens": counts.get("cache_write_tokens")}
     line = chat(call_id, size, output, counts["output_reasoning_tokens"], size + output, vendor_name(provider), model)
+    if "deep-research" in model and provider == "perplexity":
+        # Perplexity reports this model's reasoning beside its output, and leaves it out of the total.
+        visible = output - counts["output_reasoning_tokens"]
+        with_usage(line, completion_tokens=visible, total_tokens=size + visible)
     return with_usage(line, prompt_tokens_details=details) | {"occurred_at": moment}
 
 

@@ -34,7 +34,9 @@ def watched(shared):
     shared.write("prose.txt", f"{MARKER}\n")
     (shared.root / "sitecustomize.py").write_text(WATCHER)
     # Without the switches that this process has set, the command must set them itself.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("RUNTIME", "DBT", "GX", "DO_"))}
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(("RUNTIME", "DBT", "GX", "DO_"))
+    }
     environment |= {"PYTHONPATH": str(shared.root), "WATCHER_LOG": str(shared.root / "watcher.log")}
     runs = [shared.process("run", shared.files, env=environment), shared.process("report", env=environment)]
     assert [done.returncode for done in runs] == [0, 0], runs

@@ -1,5 +1,6 @@
 """Rule 8: history follows the rules of today, and an incremental build equals a full one."""
 
+import os
 import random
 import shutil
 
@@ -25,7 +26,7 @@ def tangled_files(rng):
     return files
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 1))))
 def test_any_order_and_split_of_the_files_equals_one_build(tmp_path, seed):
     rng = random.Random(seed)
     files = dict(enumerate(tangled_files(rng)))

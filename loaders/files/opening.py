@@ -77,5 +77,5 @@ def _filesystem(protocol: str) -> Any:
     from dlt.common.storages import FilesystemConfiguration
     from dlt.common.storages.fsspec_filesystem import fsspec_from_config
 
-    config = FilesystemConfiguration(bucket_url=f"{protocol}://bucket")
+    config = FilesystemConfiguration(bucket_url="file:///" if protocol == "file" else f"{protocol}://bucket")
     return fsspec_from_config(resolve_configuration(config, sections=("sources", "filesystem")))[0]

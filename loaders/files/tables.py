@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
+from operator import itemgetter
 from typing import Any
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.limits import MAX_LINE_BYTES
@@ -18,17 +19,14 @@ ROWS_SEARCHED_FOR_HEADER = 30
 ROWS_SAMPLED_FOR_SPELLING = 5000
 # Holds the cells of a row that is wider than its header, which means that they have shifted.
 SURPLUS = "_surplus_cells"
+_NAME = re.compile(r'[^\d"{][^"{]*')
 
 csv.field_size_limit(MAX_LINE_BYTES)
 
 
 def to_text(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, language_threshold=1.0
-    ).best()
-    if match is None:
-        raise RefusedError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(match)
+    """As a byte-order mark says, else UTF-8, else Windows-1252. A statistical guess misreads short files."""
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def column_name(header: str) -> str:
@@ -42,14 +40,15 @@ class TextTable:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        # The header is the first row with the most names in it, under whichever delimiter gives the most.
         candidates = (
-            (_count_names(cells), -line, delimiter, cells)
+            (_likeness_to_header(line, cells, following), line, delimiter, cells)
             for delimiter in DELIMITERS
-            for line, cells in islice(self._rows(text[:100_000], delimiter), ROWS_SEARCHED_FOR_HEADER)
+            for (line, cells), (_, following) in pairwise(
+                [*islice(self._rows(text[:100_000], delimiter), ROWS_SEARCHED_FOR_HEADER), (0, [])]
+            )
         )
-        _, line, self.delimiter, self.header = max(candidates, key=lambda row: row[:2], default=(0, 0, ",", []))
-        self.header_line, self.names = -line, [column_name(cell) for cell in self.header]
+        _, self.header_line, self.delimiter, self.header = max(candidates, key=itemgetter(0), default=((), 0, ",", []))
+        self.names = [column_name(cell) for cell in self.header]
         sample = islice(self._rows(text[:2_000_000], self.delimiter), ROWS_SAMPLED_FOR_SPELLING)
         self.spelling = Spelling.of((cell for _, cells in sample for cell in cells if len(cell) < 40), self.delimiter)
 
@@ -74,9 +73,11 @@ class TextTable:
             raise RefusedError(f"line {reader.line_num}: {error}") from None
 
 
-def _count_names(cells: list[str]) -> int:
+def _likeness_to_header(line: int, cells: list[str], following: list[str]) -> tuple[int, ...]:
+    """Best is the first row that is all names, with a row as wide below it. Next, the row with the most names."""
     names = [cell.strip() for cell in cells if cell.strip()]
-    return 0 if any(name[0].isdigit() for name in names) else len(names)
+    count = len(names) if all(map(_NAME.fullmatch, names)) else 0
+    return (1, -line, count) if count == len(cells) == len(following) > 2 else (0, count, -line)
 
 
 def parquet_rows(data: bytes) -> Iterator[tuple[int, dict[str, Any]]]:

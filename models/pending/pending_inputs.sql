@@ -12,7 +12,7 @@ with inputs as (
     select
         'rules' as kind,
         '' as name,
-        max_by(rules_hash, load_id) as version
+        max_by(rules_hash, reference_load_id) as version
     from {{ ref('stg_loads') }}
 
     union all

@@ -2,7 +2,7 @@ sources:
   - name: raw
     description: What dlt landed. It only grows, and everything else can be derived from it again.
     database: "{{ env_var('THINKTAB_TRINO_RAW_CATALOG', 'hive') if target.type == 'trino' else target.database }}"
-    schema: "{{ target.schema ~ '_raw' if target.type == 'trino' else 'raw' }}"
+    schema: "{{ target.schema[:-4] ~ 'raw' if target.type == 'trino' else 'raw' }}"
     tables:
       - {name: usage_records, description: "One row per sighting of a call, with its usage object as sent."}
       - {name: span_links, description: "Each trace span and its parent."}
@@ -10,6 +10,7 @@ sources:
       - {name: read_notes, description: "Values that were left out of a line that otherwise landed."}
       - {name: file_reads, description: "One row per look at a file; the loader's memory."}
       - {name: replaced_reads, description: "Reads that no longer count."}
+      - {name: used_models, description: "The models that need a price."}
       - {name: loads, description: "One row per load that was started."}
       - {name: _dlt_loads, description: "dlt's list of completed loads. A load may be listed twice."}
       - {name: settings, description: "Snapshots of the settings that the models use."}

@@ -1,3 +1,6 @@
+{{ config(materialized='table') }}
+
+-- The loads that this build sees. One that completes while it runs waits for the next.
 -- `in`, never a join: after a crash dlt can list a load twice.
 select
     load_id,

@@ -21,6 +21,8 @@ class Plugin(BasePlugin):
         home = Home.at(os.environ.get("THINKTAB_HOME", DEFAULT_HOME))
         try:
             self.engine = DuckDBEngine(home, read_settings(home))
+            if self.engine.settings.engine != "duckdb":
+                raise ThinktabError(f"{home.settings} selects Trino. Add `--target trino`.")
             # The thinktab command has done both by the time that it calls dbt.
             if not os.environ.get("THINKTAB_IS_CALLER"):
                 _lock_and_land_reference(home)
@@ -44,4 +46,4 @@ def _lock_and_land_reference(home: Home) -> None:
     held = ExitStack()
     held.enter_context(home.locked())
     atexit.register(held.close)
-    load(DuckDBEngine(home, read_settings(home)))
+    load(DuckDBEngine(home, read_settings(home)), will_build=True)

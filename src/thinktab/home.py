@@ -1,5 +1,8 @@
 """The folder that holds all of one warehouse's state."""
 
+import hashlib
+import os
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -63,6 +66,11 @@ class Home:
     def bills(self) -> Path:
         """Where `thinktab pull` saves what it fetched."""
         return self.root / "bills"
+
+    @property
+    def identity(self) -> str:
+        """Tells this home from others that load into the same warehouse."""
+        return hashlib.sha256(os.fsencode(f"{platform.node()} {self.root}")).hexdigest()[:16]
 
     def remove_scratch(self) -> None:
         for path in self.cache.glob(f"{self.scratch.name}*"):

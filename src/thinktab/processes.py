@@ -8,7 +8,7 @@ import threading
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
-_context = multiprocessing.get_context("spawn")
+CONTEXT = multiprocessing.get_context("spawn")
 _progress: Any = None
 
 # The tracker cleans up after a child that is ended. Its warning that it did so would only alarm.
@@ -17,11 +17,11 @@ os.environ["PYTHONWARNINGS"] = ",".join(filter(None, [os.environ.get("PYTHONWARN
 
 
 def new_counter() -> Any:
-    return _context.Value("q", 0)
+    return CONTEXT.Value("q", 0)
 
 
 def start_pool(workers: int, counter: Any = None) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(workers, _context, initializer=_start_child, initargs=(counter,))
+    return ProcessPoolExecutor(workers, CONTEXT, initializer=_start_child, initargs=(counter,))
 
 
 def stop_pool(pool: ProcessPoolExecutor) -> None:

@@ -4,7 +4,8 @@ import datetime
 import difflib
 import re
 from collections.abc import Iterable
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -72,6 +73,9 @@ class Settings(Section, frozen=True):
     time_zone: str = "UTC"
     memory_mb: Annotated[int, Meta(ge=256)] = 1000
     webhook_url: str | None = None
+    engine: Literal["duckdb", "trino"] = "duckdb"
+    # On Trino: the folder or bucket that holds raw.
+    raw_url: str | None = None
     sources: list[Source] = field(default_factory=list)
     # Monthly dollars by task class; the key "total" covers them all.
     budgets: dict[str, Positive] = field(default_factory=dict)
@@ -99,12 +103,12 @@ def read_settings(home: Home) -> Settings:
             f'{home.settings}: time_zone "{settings.time_zone}" is unknown. Use a name such as "Europe/Berlin".'
         ) from None
     # The nightly job may start in any folder, so a relative path is relative to the settings file.
-    return replace(settings, sources=[_anchored(source, home) for source in settings.sources])
+    sources = [replace(source, path=_anchored(source.path, home)) for source in settings.sources]
+    return replace(settings, sources=sources, raw_url=settings.raw_url and _anchored(settings.raw_url, home))
 
 
-def _anchored(source: Source, home: Home) -> Source:
-    is_relative = "://" not in source.path and not source.path.startswith("~")
-    return replace(source, path=str(home.root / source.path)) if is_relative else source
+def _anchored(path: str, home: Home) -> str:
+    return path if "://" in path else str(home.root / Path(path).expanduser())
 
 
 def _reworded(message: str) -> str:

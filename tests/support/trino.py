@@ -32,7 +32,11 @@ class Cluster:
         (folder / "plugin").mkdir(parents=True)
         catalogs = {
             "iceberg": {"iceberg.catalog.type": "TESTING_FILE_METASTORE"},
-            "hive": {"hive.metastore": "file", "hive.security": "allow-all", "hive.timestamp-precision": "MICROSECONDS"},
+            "hive": {
+                "hive.metastore": "file",
+                "hive.security": "allow-all",
+                "hive.timestamp-precision": "MICROSECONDS",
+            },
         }
         for name, properties in catalogs.items():
             (folder / "plugin" / name).symlink_to(SERVER / "plugin" / name)
@@ -41,7 +45,11 @@ class Cluster:
 
     @property
     def environment(self):
-        return {"THINKTAB_TRINO_HOST": "127.0.0.1", "THINKTAB_TRINO_PORT": str(self.port), "THINKTAB_TRINO_SCHEME": "http"}
+        return {
+            "THINKTAB_TRINO_HOST": "127.0.0.1",
+            "THINKTAB_TRINO_PORT": str(self.port),
+            "THINKTAB_TRINO_SCHEME": "http",
+        }
 
     def start(self, *names):
         for name in names:

@@ -13,10 +13,10 @@ models:
         data_type: date
         description: The date of its first call.
       - name: started_at
-        data_type: timestamp with time zone
+        data_type: "timestamp{{ '(6)' if target.type == 'trino' else '' }} with time zone"
         description: The time of its first call.
       - name: last_call_at
-        data_type: timestamp with time zone
+        data_type: "timestamp{{ '(6)' if target.type == 'trino' else '' }} with time zone"
         description: The time of its last call.
       - name: steps
         data_type: bigint

@@ -1,4 +1,8 @@
-{{ config(materialized='incremental', pre_hook="{{ delete_pending_records('call_key') }}") }}
+{{ config(
+    materialized='incremental',
+    pre_hook="{{ delete_pending_records('call_key') }}",
+    properties={'partitioning': "array['month(call_date)']"},
+) }}
 
 -- depends_on: {{ ref('pending_links') }}
 

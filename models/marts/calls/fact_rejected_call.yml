@@ -9,7 +9,7 @@ models:
         data_type: varchar
         description: The caller's id as given, else the provider's. Not unique.
       - name: occurred_at
-        data_type: timestamp with time zone
+        data_type: "timestamp{{ '(6)' if target.type == 'trino' else '' }} with time zone"
         description: The instant. Noon UTC for a call that was dated with --date; null when the source has no time.
       - name: call_date
         data_type: date

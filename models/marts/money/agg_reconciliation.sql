@@ -124,7 +124,7 @@ explained as (
 dated as (
     select
         *,
-        case when gap is null then null when period_has_costs then exact_gap else {{ usd('round(gap, 9)') }} end as gap_usd,
+        case when gap is null then null when period_has_costs then exact_gap else {{ usd(rounded_usd('gap')) }} end as gap_usd,
         {{ days_after("date '1970-01-01'", day_number('period_start')) }} as first_day,
         {{ days_after("date '1970-01-01'", day_number('period_end') ~ ' - 1') }} as last_day
     from explained
@@ -177,5 +177,5 @@ select
         end
         else 'No known cause fits. A usage export with token counts would narrow it down.'
     end as varchar) as evidence,
-    case when explained = gap then {{ usd(0) }} else {{ usd('gap_usd - ' ~ usd('round(explained, 9)')) }} end as unexplained_usd
+    case when explained = gap then {{ usd(0) }} else {{ usd('gap_usd - ' ~ usd(rounded_usd('explained'))) }} end as unexplained_usd
 from dated

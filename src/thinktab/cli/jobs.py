@@ -28,7 +28,7 @@ def perform(
     collect_garbage_rarely()
     with progress() as on_progress:
         summary = job.perform(home, command, steps, on_progress)
-    print_summary(summary, home, as_json=as_json)
+    print_summary(summary, as_json=as_json)
     if summary.error:
         sys.exit(EXIT_FAILED)
     if fail_on_alert and summary.alerts:

@@ -9,7 +9,6 @@ from typing import Any
 from thinktab import figures
 from thinktab.cli.output import print_json, say
 from thinktab.engines import Rows
-from thinktab.home import Home
 from thinktab.steps.job import OnProgress
 from thinktab.steps.summary import Summary
 
@@ -40,11 +39,11 @@ def progress() -> Iterator[OnProgress]:
         yield show
 
 
-def print_summary(summary: Summary, home: Home, *, as_json: bool) -> None:
+def print_summary(summary: Summary, *, as_json: bool) -> None:
     if as_json:
         print_json(summary)
     else:
-        _print_outcome(summary, home)
+        _print_outcome(summary)
         print_skipped(summary.skipped)
         _print_list("Still being written", [f"{path}: {note}" for path, note in summary.unfinished.items()])
         lines = [f"{row['source_file']}, line {row['source_line']}: {row['note']}" for row in summary.bad_lines]
@@ -57,12 +56,12 @@ def print_summary(summary: Summary, home: Home, *, as_json: bool) -> None:
         say(f"Error: {summary.error}", err=True)
 
 
-def _print_outcome(summary: Summary, home: Home) -> None:
+def _print_outcome(summary: Summary) -> None:
     headline = {
         "loaded": f"Loaded {summary.records:,} new records from {summary.files:,} files. Next: `thinktab build`.",
         "built": "Built the working copy. `thinktab check` audits and publishes it.",
-        "published": f"Audited and published {home.published} in {summary.seconds:.1f} s.",
-        "unchanged": f"Nothing new. {home.published} is up to date.",
+        "published": f"Audited and published {summary.location} in {summary.seconds:.1f} s.",
+        "unchanged": f"Nothing new. {summary.location} is up to date.",
     }
     if summary.error:
         return

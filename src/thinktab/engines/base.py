@@ -1,11 +1,12 @@
 """What the steps need from a database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from thinktab.errors import ThinktabError
 from thinktab.home import Home
 from thinktab.settings import Settings
 
@@ -72,7 +73,7 @@ class Engine(ABC):
     def recall(self) -> "Memory": ...
 
     @abstractmethod
-    def land(self, folder: Path, load: "Load") -> None: ...
+    def land(self, folder: Path, loads: Sequence["Load"]) -> None: ...
 
     @abstractmethod
     def publish(self) -> None: ...
@@ -89,12 +90,15 @@ class Engine(ABC):
         """SQL that names raw tables as `raw.*`, as this engine needs it."""
         return sql
 
-    def last_load_id(self) -> int:
-        from thinktab.loaders.memory import COMPLETED
+    @property
+    def location(self) -> str:
+        """Where analysts find the marts."""
+        return str(self.home.published)
 
-        with self.working() as query:
-            return int(query(f"select max(load_id) as id from ({COMPLETED}) as loads")[0]["id"])
+    def require_published(self) -> None:
+        if not self.is_published():
+            raise ThinktabError(f"Nothing is published at {self.location} yet. Start with `thinktab run PATH`.")
 
     def dbt_environment(self) -> dict[str, str]:
-        """What profiles.yml reads."""
-        return {"THINKTAB_HOME": str(self.home.root)}
+        """What profiles.yml reads. dbt runs in the home, so that a home that is moved keeps its parsed project."""
+        return {"THINKTAB_HOME": "."}

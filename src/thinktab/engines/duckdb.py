@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -61,8 +61,7 @@ class DuckDBEngine(Engine):
             yield partial(_fetch, db)
 
     def open_published(self) -> duckdb.DuckDBPyConnection:
-        if not self.is_published():
-            raise ThinktabError(f"Nothing is published in {self.home.root} yet. Start with `thinktab run PATH`.")
+        self.require_published()
         return duckdb.connect(self.home.published, read_only=True, config={"autoinstall_known_extensions": False})
 
     @contextmanager
@@ -96,13 +95,13 @@ class DuckDBEngine(Engine):
             is_loaded = self.has_table(query, "raw._dlt_loads") and query("select 1 from raw._dlt_loads limit 1")
             return recall(query) if is_loaded else Memory()
 
-    def land(self, folder: Path, load: "Load") -> None:
+    def land(self, folder: Path, loads: Sequence["Load"]) -> None:
         import dlt
 
         from thinktab.loaders.landing import land
 
         with self._connect() as db:
-            land(folder, load, dlt.destinations.duckdb(db))
+            land(folder, loads, dlt.destinations.duckdb(db))
 
     def publish(self) -> None:
         """Open readers keep the snapshot that they have; new ones get this one."""

@@ -32,7 +32,13 @@ DEFAULTS = {
     "SCHEMA": "thinktab",
 }
 # By Arrow's name for it.
-TYPES = {"string": "varchar", "int64": "bigint", "bool": "boolean", "date32[day]": "date", "timestamp[us]": "timestamp(6)"}
+TYPES = {
+    "string": "varchar",
+    "int64": "bigint",
+    "bool": "boolean",
+    "date32[day]": "date",
+    "timestamp[us]": "timestamp(6)",
+}
 PUBLISHED = ("fact_", "agg_", "est_", "dim_", "run_history")
 # A string, or the schema in front of a raw table's name.
 _RAW_PREFIX = re.compile(r"('[^']*')|\braw\.")
@@ -100,7 +106,9 @@ class TrinoEngine(Engine):
     def user_query(self, sql: str) -> tuple[list[str], Rows]:
         self.require_published()
         # Only a query can stand in brackets.
-        return self._execute(self.published_schema, f"(\n{sql.strip().rstrip(';')}\n)", timezone=self.settings.time_zone)
+        return self._execute(
+            self.published_schema, f"(\n{sql.strip().rstrip(';')}\n)", timezone=self.settings.time_zone
+        )
 
     def qualified(self, sql: str) -> str:
         return _RAW_PREFIX.sub(lambda found: found[1] or f"{self.raw_schema}.", sql)
@@ -168,7 +176,9 @@ class TrinoEngine(Engine):
                 """)
 
     def repriced_months(self) -> Rows:
-        return self._fetch(self.working_schema, REPRICED_MONTHS.format(published=f"{self.published_schema}.fact_llm_call"))
+        return self._fetch(
+            self.working_schema, REPRICED_MONTHS.format(published=f"{self.published_schema}.fact_llm_call")
+        )
 
     def audit_connection(self) -> tuple[str, dict[str, Any]]:
         arguments = self._connection_arguments(self.working_schema)

@@ -3,14 +3,13 @@
 import os
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
 from typing import Any
 
 from thinktab import PROJECT_DIR
 from thinktab.engines import Engine
 from thinktab.errors import ThinktabError
 from thinktab.processes import start_pool, stop_pool
-
-LOG_BYTES = 2_000_000
 
 _manifest: Any = None
 
@@ -23,14 +22,14 @@ class Builder:
         self.options = [
             *("--project-dir", str(PROJECT_DIR), "--profiles-dir", str(PROJECT_DIR), "--target", engine.target),
             *("--target-path", str(engine.home.cache / "dbt"), "--log-path", str(engine.home.cache / "logs")),
-            *("--log-level", "none", "--log-level-file", "info", "--log-file-max-bytes", str(LOG_BYTES)),
-            "--no-write-json",
+            # dbt formats every debug event if it has a log at all. build.log has each model's outcome instead.
+            *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
         ]
 
     def warm_up(self) -> None:
         if self.parsing is None:
             environment = self.engine.dbt_environment() | {"THINKTAB_IS_CALLER": "1"}
-            self.parsing = self.pool.submit(_parse, self.options, environment)
+            self.parsing = self.pool.submit(_parse, self.options, environment, self.engine.home.root)
 
     def start(self, *, full_refresh: bool = False) -> Future[None]:
         self.warm_up()
@@ -38,7 +37,7 @@ class Builder:
         self.engine.home.remove_scratch()
         # The unit tests check the models, not the data. They run in a plain `dbt build`.
         command = ["build", "--exclude-resource-type", "unit_test", *(["--full-refresh"] if full_refresh else [])]
-        return self.pool.submit(_build, [*command, *self.options])
+        return self.pool.submit(_build, [*command, *self.options], self.engine.home.cache / "build.log")
 
     def wait(self, building: Future[None]) -> None:
         try:
@@ -51,33 +50,36 @@ class Builder:
         stop_pool(self.pool)
 
 
-def _parse(options: list[str], environment: dict[str, str]) -> None:
+def _parse(options: list[str], environment: dict[str, str], home: Path) -> None:
     global _manifest
     # Settings meant for the user's other dbt projects must not steer this one.
     for name in [name for name in os.environ if name.startswith("DBT_") and "USAGE_STATS" not in name]:
         del os.environ[name]
     os.environ.update(environment)
-    _manifest = _invoke(["parse", *options])
+    os.chdir(home)
+    _manifest = _invoke(["parse", *options]).result
 
 
-def _build(arguments: list[str]) -> None:
+def _build(arguments: list[str], log: Path) -> None:
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 
+    if _manifest is None:
+        return
     try:
-        if _manifest is not None:
-            _invoke(arguments)
+        results = _invoke(arguments).result.results
     finally:
         DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
+    lines = [f"{each.execution_time:7.2f} s  {each.status:<8} {each.node.name}: {each.message}" for each in results]
+    log.write_text("\n".join(lines) + "\n", "utf-8")
+    for failed in (each for each in results if each.status in ("error", "fail")):
+        cause = " ".join(str(failed.message).split())[:500]
+        raise ThinktabError(f"The build failed at {failed.node.name}: {cause}\nWhat was loaded is safe. See {log}.")
 
 
 def _invoke(arguments: list[str]) -> Any:
     from dbt.cli.main import dbtRunner
 
     outcome = dbtRunner(manifest=_manifest).invoke(arguments)
-    if outcome.success:
-        return outcome.result
-    failed = [node for node in getattr(outcome.result, "results", ()) if node.status in ("error", "fail")]
-    causes = [f"{node.node.name}: {node.message}" for node in failed] or [str(outcome.exception)]
-    cause = " ".join(causes[0].split())[:500]
-    log = arguments[arguments.index("--log-path") + 1]
-    raise ThinktabError(f"The build failed at {cause}\nWhat was loaded is safe. dbt's log is in {log}.")
+    if outcome.exception:
+        raise ThinktabError(f"dbt could not start: {' '.join(str(outcome.exception).split())[:500]}")
+    return outcome

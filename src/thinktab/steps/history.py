@@ -55,5 +55,5 @@ def write_history_table(query: Query, runs: list[Run]) -> None:
         f"{run.records}, {run.new_calls}, {run.skipped_files}, {run.alerts}, nullif({literal(run.error or '')}, ''))"
         for run in runs
     )
-    query("drop table if exists run_history")
-    query(f"create table run_history as select * from (values {values}) as runs ({', '.join(Run.__struct_fields__)})")
+    columns = ", ".join(Run.__struct_fields__)
+    query(f"create or replace table run_history as select * from (values {values}) as runs ({columns})")

@@ -38,17 +38,18 @@ class Job:
         self.engine = engine_for(home)
         self.summary, self.on_progress = summary, on_progress
         self.builder = Builder(self.engine)
+        summary.location = self.engine.location
         self.started = time.perf_counter()
 
     def run(self, sources: Sequence[Source], forget: Callable[[FileRead], bool] | None = None) -> None:
         loaded = self.load(sources, forget=forget, will_build=True)
-        if not loaded.has_landed and self._published_state().last_load_id == loaded.load_id:
+        if self._published_state().load_ids == loaded.load_ids:
             with self.engine.published() as query:
                 self.summary.totals, self.summary.alerts = read_totals(query), read_alerts(query)
             self.summary.status = "unchanged"
             return
         self.build(will_check=True)
-        self.check()
+        self.check(load_ids=loaded.load_ids)
 
     def load(
         self, sources: Sequence[Source], *, forget: Callable[[FileRead], bool] | None = None, will_build: bool = False
@@ -58,6 +59,7 @@ class Job:
                 self.engine,
                 sources,
                 forget=forget,
+                will_build=will_build,
                 on_work=self.builder.warm_up if will_build else lambda: None,
                 on_progress=lambda done, total: self.on_progress("load", done, total),
             )
@@ -81,7 +83,8 @@ class Job:
             self.builder.close()
         self.summary.status = "built"
 
-    def check(self, *, everything: bool = False, data_docs: bool = False) -> None:
+    def check(self, *, everything: bool = False, data_docs: bool = False, load_ids: set[int] | None = None) -> None:
+        """`load_ids` are the loads that the build must have seen: by default, all that are complete by now."""
         engine, summary = self.engine, self.summary
         published = self._published_state()
         with self._step("audit"):
@@ -89,7 +92,7 @@ class Job:
 
             with engine.working() as query:
                 built = read_state(engine, query)
-            if built.build_id is None or built.last_load_id != engine.last_load_id():
+            if built.build_id is None or not (load_ids or engine.recall().load_ids) <= built.load_ids:
                 raise ThinktabError("What was loaded has not been built yet. Run `thinktab build`, then check again.")
             scope = Scope() if everything else built.changes_since(published)
             if failures := audit(engine, scope, engine.home.data_docs if data_docs else None):
@@ -121,7 +124,7 @@ class Job:
         with engine.working() as query:
             summary.totals = after = read_totals(query)
             summary.alerts = read_alerts(query)
-            summary.bad_lines = read_bad_lines(query, published.last_load_id)
+            summary.bad_lines = read_bad_lines(query, max(published.load_ids, default=0))
         summary.new_calls = after.calls - before.calls
         summary.new_duplicates = after.duplicates - before.duplicates
         summary.new_rejected = sum(after.rejected.values()) - sum(before.rejected.values())

@@ -10,7 +10,7 @@ from thinktab.expectations.scope import Scope
 class BuildState:
     build_id: str | None = None
     previous_build_id: str | None = None
-    last_load_id: int = 0
+    load_ids: set[int] = field(default_factory=set)
     prices: set[tuple[str, str]] = field(default_factory=set)
     changes: Scope = field(default_factory=Scope)
 
@@ -33,7 +33,7 @@ def read_state(engine: Engine, query: Query) -> BuildState:
             case "build":
                 state.previous_build_id, state.build_id = row["name"], row["version"]
             case "load":
-                state.last_load_id = max(state.last_load_id, int(row["name"]))
+                state.load_ids.add(int(row["name"]))
             case "price":
                 state.prices.add((row["name"], row["version"]))
             case "changed":

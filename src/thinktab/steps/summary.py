@@ -23,6 +23,8 @@ class Summary(Struct, kw_only=True):
     started_at: datetime
     # published, unchanged, loaded, built or failed.
     status: str = "failed"
+    # The published file, or the schema on Trino.
+    location: str = ""
     error: str | None = None
     warning: str | None = None
     seconds: float = 0

@@ -1,0 +1,50 @@
+{# dbt's own `view` and `table` build under another name and then swap, which is most of a small build's time.
+   DuckDB can replace a relation inside a transaction, so these do that. Other engines keep dbt's. #}
+
+{% materialization view, adapter='duckdb' %}
+    {{ return(replace_in_place('view', 'create view ' ~ this ~ ' as (\n' ~ sql ~ '\n)')) }}
+{% endmaterialization %}
+
+{% materialization table, adapter='duckdb' %}
+    {{ return(replace_in_place('table', create_table_as(false, this, sql))) }}
+{% endmaterialization %}
+
+{% macro replace_in_place(kind, create) %}
+    {%- set relation, existing = this.incorporate(type=kind), load_cached_relation(this) -%}
+    {{ run_hooks(pre_hooks, inside_transaction=false) }}
+    {{ run_hooks(pre_hooks) }}
+    {% call statement('main') %}
+        {% if existing %}drop {{ existing.type }} {{ existing }};{% endif %}
+        {{ create }}
+    {% endcall %}
+    {{ run_hooks(post_hooks) }}
+    {% do persist_docs(relation, model) %}
+    {% do adapter.commit() %}
+    {{ run_hooks(post_hooks, inside_transaction=false) }}
+    {{ return({'relations': [relation]}) }}
+{% endmacro %}
+
+{# A contract has just proved that these columns exist, so they are described without being looked up. #}
+{% macro duckdb__persist_docs(relation, model, for_relation, for_columns) %}
+    {% if config.persist_column_docs() %}
+        {% call statement('describe_columns') %}
+            comment on {{ relation.type }} {{ relation }} is {{ quoted(model.description) }};
+            {% for column in model.columns.values() %}
+                comment on column {{ relation }}.{{ column.name }} is {{ quoted(column.description) }};
+            {% endfor %}
+        {% endcall %}
+    {% endif %}
+{% endmacro %}
+
+{# On Iceberg each comment would be a commit of its own, so they are part of the table's definition instead. #}
+{% macro trino__persist_docs(relation, model, for_relation, for_columns) %}{% endmacro %}
+
+{% macro trino__get_table_columns_and_constraints() %}
+    (
+        {% for column in model.columns.values() %}
+            {{ column.name }} {{ column.data_type }} comment {{ quoted(column.description) }}{{ ',' if not loop.last }}
+        {% endfor %}
+    )
+{% endmacro %}
+
+{% macro quoted(text) %}'{{ text | trim | replace("'", "''") }}'{% endmacro %}
