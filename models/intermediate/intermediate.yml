@@ -1,6 +1,7 @@
 models:
   - {name: int_shapes, description: "One row per reporter, route, model, mode and day among the pending records."}
   - {name: int_reported, description: "One row per pending record, with its counts as sent and its shape row."}
+  - {name: int_spans, description: "One row per span of the pending traces, with its parent."}
   - {name: int_restating_spans, description: One row per span that has a descendant with usage.}
   - {name: int_identities, description: One row per record that may repeat another.}
   - {name: int_merged_labels, description: One row per call among those records.}

@@ -8,7 +8,7 @@ with placed as (
         coalesce(slots.period_start, lines.period_start) as period_start,
         coalesce(slots.period_end, lines.period_end) as period_end,
         coalesce({{ model_key('lines.model') }}, '') as model_key,
-        lines.token_type in ('tools', 'other') as is_extra
+        coalesce(lines.token_type in ('tools', 'other'), false) as is_extra
     from {{ ref('int_current_bill_lines') }} as lines
     left join {{ ref('int_bill_slots') }} as slots
         on
@@ -21,7 +21,7 @@ with placed as (
 deciding as (
     select
         *,
-        export_kind = min(export_kind) over (partition by vendor, period_start) and is_extra is not true as decides
+        export_kind = min(export_kind) over (partition by vendor, period_start) and not is_extra as decides
     from placed
 ),
 
@@ -57,11 +57,11 @@ select
     period_start,
     period_end,
     case when is_extra then '' else cell_model end as model_key,
-    case when by_surface and is_extra is not true then coalesce(surface, '') else '' end as surface,
-    case when by_tier and is_extra is not true then coalesce(service_tier, 'standard') else '' end as service_tier,
+    case when by_surface and not is_extra then coalesce(surface, '') else '' end as surface,
+    case when by_tier and not is_extra then coalesce(service_tier, 'standard') else '' end as service_tier,
     case when by_type or is_extra then coalesce(part_type, '') else '' end as token_type,
     currency,
-    min(case when cell_model != '' and is_extra is not true then model end) as model,
+    min(case when cell_model != '' and not is_extra then model end) as model,
     sum(amount) as billed_amount,
     sum(case when export_kind = 'usage' or not has_usage_export then part_tokens end) as billed_tokens
 from parts

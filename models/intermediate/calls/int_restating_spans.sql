@@ -1,34 +1,25 @@
 {{ config(materialized='table') }}
 
+{% set levels = 16 %}
+
 -- Spans that have a descendant with usage. Any usage of their own only restates it.
-with recursive spans (span_key, parent_key, has_usage) as (
-    select distinct
-        span_key,
-        parent_key,
-        has_usage
-    from {{ source('raw', 'span_links') }}
-    where
-        read_id in (select reads.read_id from {{ ref('stg_file_reads') }} as reads where reads.replaced_in_load_id is null)
-        and trace_id in (select counts.trace_id from {{ ref('int_counts') }} as counts where counts.span_key is not null)
-),
-
--- The depth limit also ends a cycle.
-ancestors (span_key, depth) as (
+-- One join a level, because Trino plans a recursive query of this depth in over 500 stages.
+with ancestry as (
     select
-        parent_key as span_key,
-        1 as depth
-    from spans
-    where has_usage and parent_key != span_key
-
-    union
-
-    select
-        spans.parent_key as span_key,
-        ancestors.depth + 1 as depth
-    from ancestors
-    inner join spans on ancestors.span_key = spans.span_key
-    where not spans.has_usage and ancestors.depth < 16
+        array[
+            {%- for level in range(levels) %}
+                level_{{ level }}.parent_key{{ ',' if not loop.last }}
+            {%- endfor %}
+        ] as span_keys
+    from {{ ref('int_spans') }} as level_0
+    {%- for level in range(1, levels) %}
+        left join {{ ref('int_spans') }} as level_{{ level }}
+            on level_{{ level - 1 }}.parent_key = level_{{ level }}.span_key and not level_{{ level }}.has_usage
+    {%- endfor %}
+    where level_0.has_usage
 )
 
-select distinct span_key from ancestors
-where span_key is not null
+select distinct ancestors.span_key
+from ancestry
+cross join unnest(ancestry.span_keys) as ancestors (span_key)
+where ancestors.span_key is not null

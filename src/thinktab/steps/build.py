@@ -1,5 +1,6 @@
 """The build step: dbt, in a process of its own, so that it starts up while files are still loading."""
 
+import logging
 import os
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
@@ -57,6 +58,7 @@ def _parse(options: list[str], environment: dict[str, str], home: Path) -> None:
         del os.environ[name]
     os.environ.update(environment)
     os.chdir(home)
+    logging.disable(logging.INFO)
     _manifest = _invoke(["parse", *options]).result
 
 
