@@ -3,6 +3,7 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 RUN := $(UV) run --locked
 KILLS ?= 100
+export UV_PYTHON_DOWNLOADS := never
 
 .PHONY: demo test lint acceptance test-formats test-faults test-install test-simulations test-trino bench
 
@@ -51,7 +52,8 @@ bench: .tools/ccusage | $(UV)
 	npm install --silent --prefix $@ ccusage@20.0.24 || (rm -rf $@; false)
 
 .tools/digline: | $(UV)
-	UV_PROJECT_ENVIRONMENT=$@ $(UV) sync --locked --only-group digline --python '>=3.12'
+	micromamba create --quiet --yes --prefix $(abspath .tools/python3.12) --channel conda-forge python=3.12
+	UV_PROJECT_ENVIRONMENT=$@ $(UV) sync --locked --only-group digline --python .tools/python3.12/bin/python
 
 .tools/trino:
 	micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge trino-server=434

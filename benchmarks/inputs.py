@@ -3,6 +3,7 @@
 import itertools
 import random
 import uuid
+from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -146,4 +147,28 @@ def claude_code(folder: Path, calls_a_day: int, days: range, seed: int = 0, call
             path = folder / "projects" / f"-work-{project}" / f"{session}.jsonl"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(json.Encoder().encode_lines(lines))
+    return truth
+
+
+def codex(folder: Path, calls_a_day: int, days: range, seed: int = 0) -> Truth:
+    """A rollout a day, with running totals, and with a tenth of its readings sent twice."""
+    truth = Truth()
+    for day in days:
+        rng, totals, when = random.Random(f"{seed} codex {day}"), Counter(), START + timedelta(day)
+        session = str(uuid.UUID(int=rng.getrandbits(128)))
+        payloads = [("session_meta", {"id": session, "model_provider": "openai"}), ("turn_context", {"model": "gpt-5"})]
+        for _ in range(calls_a_day):
+            truth.add(call := random_call(rng, "gpt-5", ""))
+            last = {"input_tokens": call.input, "cached_input_tokens": call.cache_read, "output_tokens": call.output}
+            last |= {"reasoning_output_tokens": call.reasoning, "total_tokens": call.input + call.output}
+            totals.update(last)
+            info = {"last_token_usage": last, "total_token_usage": dict(totals)}
+            payloads += [("event_msg", {"type": "token_count", "info": info})] * (1 + (rng.random() < 0.1))
+        lines = [
+            {"timestamp": when + timedelta(seconds=number), "type": kind, "payload": payload}
+            for number, (kind, payload) in enumerate(payloads)
+        ]
+        path = folder / f"sessions/{when:%Y/%m/%d}/rollout-{when:%Y-%m-%dT%H-%M-%S}-{session}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(json.Encoder().encode_lines(lines))
     return truth

@@ -1,10 +1,13 @@
 """Time a whole process, and the memory of it and its children together."""
 
+import json
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -32,3 +35,13 @@ def measure(command, environment=None) -> Run:
         if process.returncode:
             raise subprocess.SubprocessError(f"{command} failed: {output.read()[:2000]}")
         return Run(seconds, round(peak / 1e6), output.read())
+
+
+def thinktab(*arguments, home=None) -> Run:
+    return measure([Path(sys.executable).parent / "thinktab", *arguments, *(["--home", home] if home else [])])
+
+
+def show(what, run):
+    steps = json.loads(run.output).get("step_seconds", {}) if run.output.startswith("{") else {}
+    detail = ", ".join(f"{step} {seconds:.1f}" for step, seconds in steps.items())
+    print(f"{what:<46}{run.seconds:8.2f} s {run.peak_mb:6,} MB  {detail}", flush=True)

@@ -53,7 +53,9 @@ AS_TABLE = {
     "tsv": lambda rows: as_table(rows, "\t"),
     "semicolons": lambda rows: "\ufeff" + as_table(rows, ";").replace("\n", "\r\n"),
     "title rows": lambda rows: "Usage export\nOctober 2026\n\n" + as_table(rows) + ",,,,\n",
-    "header case": lambda rows: as_table([{column_name(k).replace("_", " ").title(): v for k, v in row.items()} for row in rows]),
+    "header case": lambda rows: as_table(
+        [{column_name(k).replace("_", " ").title(): v for k, v in row.items()} for row in rows]
+    ),
     "a table inside a cell": lambda rows: as_table([row | {"notes": "\n" + "a|b|" * 20 + "c\n"} for row in rows]),
     "parquet": parquet,
 }

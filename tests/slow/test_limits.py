@@ -39,7 +39,9 @@ def summary(shared):
 
 
 def test_a_line_past_a_limit_is_rejected_by_name_and_its_neighbours_load(shared, summary):
-    assert shared.tuples("select parse_filename(source_file), source_line, reason from fact_rejected_call order by 1") == [
+    assert shared.tuples(
+        "select parse_filename(source_file), source_line, reason from fact_rejected_call order by 1"
+    ) == [
         ("count", 2, "invalid_count"),
         ("line", 2, "line_too_long"),
         ("nesting", 2, "nested_too_deep"),

@@ -137,7 +137,9 @@ def test_a_worker_killed_in_a_shape_correction_loses_nothing(engines, cluster):
     before = trino.contents(["agg_reasoning_by_task"])
     for engine in engines:
         engine.override("shapes.csv", "vendor,reasoning_shape\nnewco,sibling\n")
-    filling = "select 1 from system.runtime.queries where state = 'RUNNING' and query like 'insert into%\"fact_llm_call\"%'"
+    filling = (
+        "select 1 from system.runtime.queries where state = 'RUNNING' and query like 'insert into%\"fact_llm_call\"%'"
+    )
     with subprocess.Popen(trino.command_line("run")) as build:
         while build.poll() is None and not cluster.query(filling.replace("'insert", "'%ins' || 'ert")):
             time.sleep(0.2)
@@ -186,7 +188,12 @@ def test_a_certificate_that_cannot_be_verified_is_refused_before_the_password_is
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        for name, value in {"HOST": "127.0.0.1", "PORT": server.server_port, "SCHEME": "", "PASSWORD": "hunter2"}.items():
+        for name, value in {
+            "HOST": "127.0.0.1",
+            "PORT": server.server_port,
+            "SCHEME": "",
+            "PASSWORD": "hunter2",
+        }.items():
             monkeypatch.setenv(f"THINKTAB_TRINO_{name}", str(value))
         on_trino(warehouse, warehouse.root / "raw")
         assert "CERTIFICATE_VERIFY_FAILED" in warehouse.job("run", exits=1)["error"]
@@ -214,4 +221,6 @@ def test_a_million_calls_use_both_nodes(cluster, warehouse, monkeypatch):
     sizes = {"raw": megabytes((warehouse.root / "raw").rglob("*")), "tables": megabytes(tables.rglob("*"))}
     sizes["fact"] = megabytes(tables.glob("fact_llm_call*/**/*"))
     inputs.envelopes(warehouse.files, 10_000, range(100, 101))
-    print(f"\nFirst run: {summary['step_seconds']}\nMB: {sizes}\nRows: {rows}\nA night: {warehouse.run()['step_seconds']}")
+    print(
+        f"\nFirst run: {summary['step_seconds']}\nMB: {sizes}\nRows: {rows}\nA night: {warehouse.run()['step_seconds']}"
+    )

@@ -1,0 +1,22 @@
+"""python -m benchmarks [NAME...]: make the inputs from a seed, time whole processes, and check their totals."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import cases, readers
+
+CASES = {
+    "small": cases.small,
+    "million": cases.million,
+    "five-million": cases.five_million,
+    "agent-logs": cases.agent_logs,
+    "growth": cases.growth,
+    "quiet": cases.quiet,
+    "readers": readers.readers,
+}
+
+for name in sys.argv[1:] or CASES:
+    print(f"\n== {name}", flush=True)
+    with tempfile.TemporaryDirectory(prefix="thinktab-bench-") as folder:
+        CASES[name](Path(folder))

@@ -1,0 +1,118 @@
+"""The rows of the table in docs/performance.md."""
+
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import duckdb
+
+from benchmarks import inputs, peers
+from benchmarks.measure import measure, show, thinktab
+
+DAYS = 100
+CALLS_IN_LOOP_SAMPLE = 100_000
+
+
+def totals(home, where="true"):
+    with duckdb.connect(home / "thinktab.duckdb", read_only=True) as db:
+        sql = f"select count(*), sum(input_tokens), sum(output_tokens), sum(cost_usd) from fact_llm_call where {where}"
+        *counts, cost = db.sql(sql).fetchone()
+    return inputs.Truth(*counts), float(cost)
+
+
+def first_run(folder, calls):
+    truth = inputs.envelopes(folder / "in", calls // DAYS, range(DAYS))
+    run = thinktab("run", folder / "in", "--json", home=folder / "home")
+    assert totals(folder / "home")[0] == truth
+    show(f"thinktab run, {calls:,} envelopes", run)
+    return run
+
+
+def against_loop(folder, run, paths):
+    """Rates are in lines a second, duplicates included, on both sides."""
+    loop = measure(peers.genai_prices_loop(paths))
+    theirs, days = json.loads(loop.output), len(paths)
+    ours, cost = totals(folder / "home", f"call_date < date '{inputs.START:%Y-%m-%d}' + {days}")
+    assert ours == inputs.Truth(theirs["calls"], theirs["input_tokens"], theirs["output_tokens"])
+    assert abs(cost / theirs["cost_usd"] - 1) < 1e-9
+    rate = json.loads(run.output)["records"] / run.seconds
+    show(f"genai-prices loop, {theirs['calls']:,} of them", loop)
+    print(f"  -> {rate:,.0f} against {theirs['lines'] / loop.seconds:,.0f} a second: ", end="")
+    print(f"{rate * loop.seconds / theirs['lines']:.1f}x")
+    return rate
+
+
+def small(folder):
+    first_run(folder, 1000)
+    show("thinktab --help", min((thinktab("--help") for _ in range(5)), key=lambda run: run.seconds))
+    environment = os.environ | {"THINKTAB_HOME": str(folder / "home")}
+    show("dbt build, with its unit tests", measure([peers.DBT, "build", "--target-path", folder], environment))
+
+
+def million(folder):
+    against_loop(folder, first_run(folder, 1_000_000), sorted((folder / "in").iterdir()))
+
+
+def five_million(folder):
+    run, home, paths = first_run(folder, 5_000_000), folder / "home", sorted((folder / "in").iterdir())
+    sample = paths[: CALLS_IN_LOOP_SAMPLE * DAYS // 5_000_000]
+    rate = against_loop(folder, run, sample)
+    with ThreadPoolExecutor() as threads:
+        loops = list(threads.map(measure, [peers.genai_prices_loop(sample)] * 2))
+    both = sum(json.loads(loop.output)["lines"] / loop.seconds for loop in loops)
+    print(f"  -> against two loops at once ({both:,.0f} a second): {rate / both:.1f}x")
+    show("merely parsing the same bytes", measure(peers.parse_only(paths)))
+
+    for command in ("share", "show effort", "show traces", "explain 2026-10 2026-11", "reconcile", "status", "report"):
+        show(
+            f"thinktab {command}",
+            min((thinktab(*command.split(), home=home) for _ in range(3)), key=lambda r: r.seconds),
+        )
+    print(f"  -> the report is {(home / 'report.html').stat().st_size / 1e6:.1f} MB")
+    print(f"  -> the published file is {(home / 'thinktab.duckdb').stat().st_size / 1e6:,.0f} MB")
+    show("thinktab export", thinktab("export", folder / "export", home=home))
+    show("thinktab check --all", thinktab("check", "--all", home=home))
+
+    for name, row in (("one model", "openai,gpt-5,10"), ("every call", "*,*,20")):
+        (home / "overrides/discounts.csv").write_text(f"vendor,model,percent\n{row}\n")
+        show(f"repricing {name}", repricing := thinktab("run", "--json", home=home))
+        print(f"  -> {repricing.seconds / run.seconds:.2f} of the first run")
+
+
+def agent_logs(folder):
+    logs, home, calls_a_day = folder / "in", folder / "home", 3_000_000 // DAYS
+    truth = inputs.claude_code(logs, calls_a_day, range(DAYS))
+    show("thinktab load, 3,000,000 Claude Code calls", load := thinktab("load", logs, "--json", home=home))
+    show("ccusage", peer := measure(peers.ccusage("claude"), os.environ | {"CLAUDE_CONFIG_DIR": str(logs)}))
+    print(f"  -> {load.seconds / peer.seconds:.2f} of ccusage's time")
+    show("merely parsing the same bytes", measure(peers.parse_only(sorted(logs.rglob("*.jsonl")))))
+    show("then build, audit and publish", thinktab("run", logs, "--json", home=home))
+    ours, cost = totals(home)
+    theirs = json.loads(peer.output)["totals"]
+    assert (ours, theirs["totalTokens"]) == (truth, truth.input_tokens + truth.output_tokens)
+    assert abs(cost / theirs["totalCost"] - 1) < 1e-6
+
+    inputs.claude_code(logs, calls_a_day, range(DAYS, DAYS + 1))
+    show("one new day, to published", night := thinktab("run", logs, "--json", home=home))
+    print(f"  -> {night.seconds / peer.seconds:.2f} of ccusage's time")
+
+
+def growth(folder):
+    times = []
+    for calls in (1_000_000, 10_000_000):
+        first = first_run(own := folder / str(calls), calls)
+        inputs.envelopes(own / "in", 30_000, range(DAYS, DAYS + 1))
+        show("a new day of 30,000", night := thinktab("run", own / "in", "--json", home=own / "home"))
+        times.append((first.seconds, night.seconds))
+    for small_history, large_history in pairwise(times):
+        first_runs, nights = (large / small for small, large in zip(small_history, large_history, strict=True))
+        print(f"  -> ten times the history: first run {first_runs:.1f}x, the same new day {nights:.2f}x")
+
+
+def quiet(folder):
+    inputs.claude_code(folder / "in", 1000, range(DAYS), calls_a_session=5)
+    show("thinktab run, 20,000 files", thinktab("run", folder / "in", "--json", home=folder / "home"))
+    again = [thinktab("run", folder / "in", "--json", home=folder / "home") for _ in range(3)]
+    assert all(json.loads(run.output)["status"] == "unchanged" for run in again)
+    show("again, with nothing new", min(again, key=lambda run: run.seconds))
