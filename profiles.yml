@@ -9,13 +9,13 @@ thinktab:
       plugins:
         - module: thinktab.dbt_plugin
 
-    # docs/trino.md explains these. With THINKTAB_TRINO_CA_BUNDLE unset, the system's authorities verify TLS.
+    # docs/trino.md explains these.
     trino:
       type: trino
       host: "{{ env_var('THINKTAB_TRINO_HOST') }}"
       port: "{{ env_var('THINKTAB_TRINO_PORT', '443') | as_number }}"
       http_scheme: "{{ env_var('THINKTAB_TRINO_SCHEME', 'https') }}"
-      cert: "{{ (env_var('THINKTAB_TRINO_CA_BUNDLE', '') or True) | as_native }}"
+      cert: true
       method: "{{ 'ldap' if env_var('THINKTAB_TRINO_PASSWORD', '') else 'none' }}"
       user: "{{ env_var('THINKTAB_TRINO_USER', 'thinktab') }}"
       password: "{{ env_var('THINKTAB_TRINO_PASSWORD', '') }}"

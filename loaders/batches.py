@@ -5,7 +5,6 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cache
@@ -24,8 +23,6 @@ from thinktab.loaders.rows import RAW_TABLES, Load, Row, UsageRecord
 # Small enough for a batch's rows to still be in the processor's cache when they are converted.
 ROWS_PER_BATCH = 512
 BATCHES_PER_GROUP = 24
-# Eight of DuckDB's row groups. It loads a large file straight into its own, and a small one through its log.
-GROUPS_PER_FILE = 80
 MOSTLY_UNIQUE = (
     *("record_key", "caller_key", "provider_key", "span_key", "source_line", "usage_json"),
     *("call_id", "provider_id", "occurred_at", "latency_ms", "tags"),
@@ -123,15 +120,17 @@ def write_empty_tables(folder: Path) -> None:
 
 
 class ParquetSink:
-    """Collects rows of any table, in bounded memory, as Parquet files named `<table>.<unique>.parquet`.
+    """Collects rows of any table, in bounded memory, as one Parquet file a table: `<table>.<unique>.parquet`.
 
-    Each dialect has files of its own, so that a staging model can skip the others' rows without reading them.
+    Each row group holds one dialect, so that a staging model can skip the others' rows without decoding them.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        # By dialect, or by type for other rows.
         self.rows: dict[object, list[Row]] = defaultdict(list)
-        self.shelves: dict[object, _Shelf] = {}
+        self.batches: dict[object, list[pa.RecordBatch]] = defaultdict(list)
+        self.writers: dict[type[Row], pq.ParquetWriter] = {}
         # Each (vendor, model) among the rows, to be priced.
         self.models: set[tuple[str, str]] = set()
 
@@ -139,59 +138,34 @@ class ParquetSink:
         rows = self.rows[shelf := row.dialect if type(row) is UsageRecord else type(row)]
         rows.append(row)
         if len(rows) == ROWS_PER_BATCH:
-            self._shelve(shelf, rows)
+            self.batches[shelf].append(to_batch(rows))
+            rows.clear()
+            if len(self.batches[shelf]) == BATCHES_PER_GROUP:
+                self._write_group(shelf)
 
     def close(self) -> None:
         for shelf, rows in self.rows.items():
             if rows:
-                self._shelve(shelf, rows)
-        for each in self.shelves.values():
-            each.close()
+                self.batches[shelf].append(to_batch(rows))
+            if self.batches[shelf]:
+                self._write_group(shelf)
+        with self._naming_the_folder():
+            for writer in self.writers.values():
+                writer.close()
 
-    def _shelve(self, shelf: object, rows: list[Row]) -> None:
-        if shelf not in self.shelves:
-            self.shelves[shelf] = _Shelf(type(rows[0]), self.folder, self.models)
-        self.shelves[shelf].add(to_batch(rows))
-        rows.clear()
-
-
-@dataclass
-class _Shelf:
-    row_type: type[Row]
-    folder: Path
-    models: set[tuple[str, str]]
-    batches: list[pa.RecordBatch] = field(default_factory=list)
-    writer: pq.ParquetWriter | None = None
-    groups: int = 0
-
-    def add(self, batch: pa.RecordBatch) -> None:
-        self.batches.append(batch)
-        if len(self.batches) == BATCHES_PER_GROUP:
-            self._write_group()
-            if self.groups % GROUPS_PER_FILE == 0:
-                self.close()
-
-    def close(self) -> None:
-        if self.batches:
-            self._write_group()
-        if self.writer:
-            with self._naming_the_folder():
-                self.writer.close()
-            self.writer = None
-
-    def _write_group(self) -> None:
-        group = _tidied(self.row_type, pa.concat_batches(self.batches))
-        self.batches, self.groups = [], self.groups + 1
-        if self.row_type is UsageRecord:
+    def _write_group(self, shelf: object) -> None:
+        row_type = shelf if isinstance(shelf, type) else UsageRecord
+        group = _tidied(row_type, pa.concat_batches(self.batches.pop(shelf)))
+        if row_type is UsageRecord:
             self.models |= _models_in(group)
         with self._naming_the_folder():
-            if self.writer is None:
-                path = self.folder / f"{self.row_type.table}.{uuid.uuid4().hex}.parquet"
+            if row_type not in self.writers:
+                path = self.folder / f"{row_type.table}.{uuid.uuid4().hex}.parquet"
                 repetitive = [name for name in group.column_names if name not in MOSTLY_UNIQUE]
-                self.writer = pq.ParquetWriter(
-                    path, group.schema, write_statistics=False, use_dictionary=repetitive, compression="snappy"
+                self.writers[row_type] = pq.ParquetWriter(
+                    path, group.schema, write_statistics=False, use_dictionary=repetitive
                 )
-            self.writer.write_batch(group)
+            self.writers[row_type].write_batch(group)
 
     @contextmanager
     def _naming_the_folder(self) -> Iterator[None]:

@@ -108,7 +108,7 @@ class FileScan:
         with open_content(self.file) as stream:
             self.head = read_head(stream)
             self._note_truncation(stream)
-        if not self.head.strip(b"\xef\xbb\xbf \t\r\n[]") and len(self.head) < BLOCK_BYTES:
+        if len(self.head) < BLOCK_BYTES and not self.head.strip(b"\xef\xbb\xbf \t\r\n[]"):
             return self.outcome.skip("empty")
         layout = layout_of(self.head)
         document = None

@@ -24,6 +24,8 @@ from thinktab.loaders.values import PLAIN
 from thinktab.processes import report_progress
 
 BLOCK_BYTES = MB
+# Small enough for its lines to still be in the processor's cache when they are parsed.
+LINE_BLOCK_BYTES = MB // 16
 UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -62,7 +64,7 @@ def line_items(
 ) -> Iterator[Item]:
     """The lines after `prefix`, which grows as they are read. A half-written last line is left for the next run."""
     block_number = 0
-    while block := stream.read(BLOCK_BYTES):
+    while block := stream.read(LINE_BLOCK_BYTES):
         first_line = prefix.lines + 1
         is_mine = block_number % shard.count == shard.index
         block_number += 1

@@ -198,7 +198,7 @@ def test_a_certificate_that_cannot_be_verified_is_refused_before_the_password_is
         on_trino(warehouse, warehouse.root / "raw")
         assert "CERTIFICATE_VERIFY_FAILED" in warehouse.job("run", exits=1)["error"]
         assert requests == []
-        monkeypatch.setenv("THINKTAB_TRINO_CA_BUNDLE", str(bundle))
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(bundle))
         assert "hunter2" not in json.dumps(warehouse.job("run", exits=1))
         assert requests[0].startswith("Basic ")
         server.shutdown()

@@ -75,14 +75,14 @@ def reconciliation(period: Period) -> str:
 def reconciliation_by_cause(period: Period) -> str:
     """By month, model and cause. Gaps of different causes stay apart, so that they cannot cancel."""
     return f"""
-        select
+        select * from (select
             cast(date_trunc('month', period_start) as date) as month, vendor, model, currency, cause,
             sum(billed_amount) as billed_amount, sum(computed_usd) as computed_usd, sum(gap_usd) as gap_usd,
             sum(unexplained_usd) as unexplained_usd, count(*) as lines,
             max_by(evidence, abs(coalesce(gap_usd, 0))) as evidence
         from agg_reconciliation where {period.covers("period_start", "period_end")}
-        group by 1, 2, 3, 4, 5, case when cause = 'matched' then 0 else sign(gap_usd) end
-        order by cause = 'no_bill_loaded', 1, 2, 3, abs(sum(gap_usd)) desc, 5
+        group by 1, 2, 3, 4, 5, case when cause = 'matched' then 0 else sign(gap_usd) end) as causes
+        order by cause = 'no_bill_loaded', 1, 2, 3, abs(gap_usd) desc, 5
     """
 
 

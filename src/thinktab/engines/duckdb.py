@@ -47,6 +47,7 @@ class DuckDBEngine(Engine):
             # Merging half-full row groups rewrites what was just loaded, and mixes the dialects again.
             "max_vacuum_tasks": 0,
             "checkpoint_threshold": "256MB",
+            "write_buffer_row_group_count": 1,
         }
 
     def _connect(self) -> duckdb.DuckDBPyConnection:
