@@ -23,9 +23,9 @@
     case when strpos(content_blocks, '"{{ kind }}"') > 0 then {{ token_count(json_text('content_blocks', kind)) }} end
 {%- endmacro %}
 
-{# Anthropic's counts over `usage.iterations`, where a call has them. #}
+{# Anthropic's counts over `usage.iterations`, where they are more than a copy of the top-level counts. #}
 {% macro iterations_total(count_path, only='true') -%}
-    {{ sum_of_elements('usage_json', 'iterations', count_path, '"iterations"', only) }}
+    {{ sum_of_elements('iterations_json', 'iterations', count_path, '"iterations"', only) }}
 {%- endmacro %}
 
 {# The sum of the counts that were sent; null if none was. #}

@@ -17,13 +17,29 @@ accounts as (
     where
         load_id in (select derived_loads.load_id from derived_loads)
         and coalesce(replaced_in_load_id, 0) not in (select derived_loads.load_id from derived_loads)
+),
+
+-- Past half of history, deleting the repriced calls takes longer than deriving the others too.
+repricing as (
+    {% if last_built('history_daily') %}
+        select sum(daily.calls) as repriced_calls
+        from {{ last_built('history_daily') }} as daily
+        where daily.model in (
+            select inputs.name from {{ ref('pending_inputs') }} as inputs
+            where inputs.is_new and inputs.kind = 'price'
+        )
+    {% else %}
+        select 0 as repriced_calls
+    {% endif %}
 )
 
 select
     {{ is_full_refresh_requested() }}
     or coalesce(derived_records != accounted_records, true)
+    or coalesce(2 * repriced_calls > derived_records, false)
     or exists (
         select 1 from {{ ref('pending_inputs') }} as inputs
         where inputs.is_new and inputs.kind in ('project', 'rules')
     ) as replays_everything
 from accounts
+cross join repricing

@@ -43,7 +43,8 @@ class Plugin(BasePlugin):
 def _lock_and_land_reference(home: Home) -> None:
     from thinktab.loaders.load import load
 
-    held = ExitStack()
-    held.enter_context(home.locked())
-    atexit.register(held.close)
-    load(DuckDBEngine(home, read_settings(home)), will_build=True)
+    # If landing fails the lock is let go, so that dbt's next attempt meets the same error and not its own lock.
+    with ExitStack() as held:
+        held.enter_context(home.locked())
+        load(DuckDBEngine(home, read_settings(home)), will_build=True)
+        atexit.register(held.pop_all().close)

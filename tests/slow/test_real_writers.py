@@ -49,8 +49,9 @@ def write_spans(path):
 
 
 def litellm_payloads():
-    # Without this, importing it fetches a price list.
-    os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+    # Without these, it fetches files from GitHub.
+    for name in ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS", "POLICY_TEMPLATES"):
+        os.environ[f"LITELLM_LOCAL_{name}"] = "True"
     import litellm
     from litellm.integrations.custom_logger import CustomLogger
 

@@ -16,7 +16,12 @@ with sent as (
             searches='server_tool_use.web_search_requests',
             tier='service_tier',
             speed='speed',
-        ) }}
+        ) }},
+        -- Claude Code lists one plain iteration on every call, which is not worth parsing.
+        case
+            when usage_json like '%"iterations"%"output_tokens"%"output_tokens"%' then usage_json
+            when usage_json like '%"iterations"%' and usage_json not like '%"message"%' then usage_json
+        end as iterations_json
     from {{ ref('pending_records') }}
     where dialect = 'anthropic'
 )
