@@ -19,8 +19,9 @@ from thinktab.loaders.files.json_items import (
     outline,
     repaired,
 )
+from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.ledger import NO_LABELS, Stretch, labels_at
-from thinktab.loaders.limits import MAX_USAGE_BYTES
+from thinktab.loaders.limits import MAX_BROKEN_LINES, MAX_USAGE_BYTES
 from thinktab.loaders.readers import all_readers
 from thinktab.loaders.readers.base import Context, Labels, Reader
 from thinktab.loaders.rows import FROM_ID, FileRow, UsageRecord
@@ -83,9 +84,9 @@ def read_items(
 def _rows_by_item(
     reader: Reader, items: Iterable[Item], stretches: list[Stretch]
 ) -> Iterator[tuple[bytes, Sequence[FileRow]]]:
-    next_line, read = 0, reader.read
+    next_line, broken, read = 0, 0, reader.read
     is_wanted = reader.needle and re.compile(reader.needle).search
-    for line, item in items:
+    for seen, (line, item) in enumerate(items):
         if is_wanted and not is_wanted(item) and item[:1] != b"\0":
             continue
         if not (item := item.strip()):
@@ -98,6 +99,9 @@ def _rows_by_item(
             rows = read(item)
         except (ValueError, RecursionError):
             rows = _read_damaged(reader, item)
+            broken += any(getattr(row, "problem", None) for row in rows)
+            if broken > MAX_BROKEN_LINES and broken > seen / 2:
+                raise RefusedError(f"by line {line}, over {MAX_BROKEN_LINES:,} lines could not be read") from None
         if reader.notes:
             rows, reader.notes = [*rows, *reader.notes], []
         if rows:

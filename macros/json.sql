@@ -2,7 +2,8 @@
    With any_case, `promptTokenCount` also finds an SDK's `prompt_token_count`. #}
 {% macro usage_fields(any_case=false) %}
     {%- set document = fold_case('usage_json') if any_case else 'usage_json' -%}
-    {%- set paths = kwargs.values() | map('replace', '_', '') | map('lower') | list if any_case else kwargs.values() | list -%}
+    {%- set paths = kwargs.values() | list -%}
+    {%- set paths = paths | map('replace', '_', '') | map('lower') | list if any_case else paths -%}
     {%- set values = adapter.dispatch('json_texts')(document, paths) -%}
     {%- for name in kwargs %}
         {{ values[loop.index0] }} as {{ name }}{{ ',' if not loop.last }}
@@ -32,7 +33,8 @@
     {%- set values = [] -%}
     {%- for path in paths -%}
         {%- set arguments = '(' ~ document ~ ", '$." ~ path ~ "')" -%}
-        {%- do values.append('coalesce(json_extract_scalar' ~ arguments ~ ', nullif(json_format(json_extract' ~ arguments ~ "), 'null'))") -%}
+        {%- set as_json = 'nullif(json_format(json_extract' ~ arguments ~ "), 'null')" -%}
+        {%- do values.append('coalesce(json_extract_scalar' ~ arguments ~ ', ' ~ as_json ~ ')') -%}
     {%- endfor -%}
     {{ return(values) }}
 {% endmacro %}

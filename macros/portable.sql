@@ -10,7 +10,8 @@
 
 {# `*` in the pattern stands for any text, and nothing else is special. #}
 {% macro matches_pattern(text, pattern) -%}
-    lower({{ text }}) like replace(replace(replace(replace({{ pattern }}, '!', '!!'), '%', '!%'), '_', '!_'), '*', '%') escape '!'
+    lower({{ text }})
+    like replace(replace(replace(replace({{ pattern }}, '!', '!!'), '%', '!%'), '_', '!_'), '*', '%') escape '!'
 {%- endmacro %}
 
 {# The two-sided 90% point of Student's t, by the Cornish-Fisher expansion. #}

@@ -20,7 +20,8 @@
 {# How many records the last build left in the four tables that hold them; null if one is missing. #}
 {% macro accounted_records() %}
     {%- for name in ['fact_llm_call', 'fact_usage_total', 'fact_rejected_call', 'fact_duplicate_record'] -%}
-        {{ '(select count(*) from ' ~ last_built(name) ~ ')' if last_built(name) else 'cast(null as bigint)' }}{{ ' + ' if not loop.last }}
+        {{ '(select count(*) from ' ~ last_built(name) ~ ')' if last_built(name) else 'cast(null as bigint)' }}
+        {{ ' + ' if not loop.last }}
     {%- endfor -%}
 {% endmacro %}
 

@@ -6,9 +6,12 @@
 {% macro spend_change(monthly, pairs) -%}
     {%- set figures = [
         'priced_calls', 'measured_cost_usd', 'input_tokens', 'output_tokens', 'split_calls', 'split_output_tokens',
-        'split_reasoning_tokens', 'input_cost_usd', 'output_cost_usd', 'cache_read_saving_usd', 'cache_write_premium_usd',
+        'split_reasoning_tokens', 'input_cost_usd', 'output_cost_usd', 'cache_read_saving_usd',
+        'cache_write_premium_usd',
     ] -%}
-    {%- set drivers = ['volume', 'model_mix', 'input_size', 'caching', 'visible_output', 'reasoning', 'unknown_split', 'tools'] -%}
+    {%- set drivers = [
+        'volume', 'model_mix', 'input_size', 'caching', 'visible_output', 'reasoning', 'unknown_split', 'tools',
+    ] -%}
     with cells as (
         select
             pairs.from_month,
@@ -27,13 +30,15 @@
         from {{ pairs }} as pairs
         inner join {{ monthly }} as monthly on monthly.month = pairs.from_month or monthly.month = pairs.to_month
         where pairs.from_month is not null
-        group by pairs.from_month, pairs.to_month, monthly.task_class, monthly.vendor, monthly.model, monthly.service_tier
+        group by
+            pairs.from_month, pairs.to_month, monthly.task_class, monthly.vendor, monthly.model, monthly.service_tier
     ),
 
     per_call as (
         select
             *,
-            cast(coalesce(sum(from_usd) over task, 0) as double) / nullif(sum(old_priced_calls) over task, 0) as old_task_average,
+            cast(coalesce(sum(from_usd) over task, 0) as double) / nullif(sum(old_priced_calls) over task, 0)
+                as old_task_average,
             old_measured_cost_usd / nullif(old_priced_calls, 0) as old_average,
             -- The old calls, scaled up to the new number of them. Null where the model is new.
             new_priced_calls / nullif(old_priced_calls, 0) as growth,
@@ -45,7 +50,8 @@
             new_input_cost_usd / nullif(new_input_cost_usd + new_cache_read_saving_usd - new_cache_write_premium_usd, 0)
                 as new_cache_factor,
             -- Only the share of calls whose split is known in both months is put down to one side or the other.
-            new_priced_calls * least(old_split_calls / nullif(old_priced_calls, 0), new_split_calls / nullif(new_priced_calls, 0))
+            new_priced_calls
+            * least(old_split_calls / nullif(old_priced_calls, 0), new_split_calls / nullif(new_priced_calls, 0))
                 as comparable_calls
         from cells
         window task as (partition by from_month, to_month, task_class)
@@ -54,13 +60,16 @@
     effects as (
         select
             *,
-            coalesce(new_priced_calls * old_task_average - old_priced_calls * old_task_average, new_measured_cost_usd) as volume,
-            coalesce(new_priced_calls * old_average, new_measured_cost_usd) - new_priced_calls * old_task_average as model_mix,
+            coalesce(new_priced_calls * old_task_average - old_priced_calls * old_task_average, new_measured_cost_usd)
+                as volume,
+            coalesce(new_priced_calls * old_average, new_measured_cost_usd) - new_priced_calls * old_task_average
+                as model_mix,
             (new_input_tokens - growth * old_input_tokens) * old_input_rate * old_cache_factor as input_size,
             new_input_tokens * old_input_rate * (new_cache_factor - old_cache_factor) as caching,
             (new_output_tokens - growth * old_output_tokens) * old_output_rate as all_output,
             comparable_calls * old_output_rate * (
-                new_split_reasoning_tokens / nullif(new_split_calls, 0) - old_split_reasoning_tokens / nullif(old_split_calls, 0)
+                new_split_reasoning_tokens / nullif(new_split_calls, 0)
+                - old_split_reasoning_tokens / nullif(old_split_calls, 0)
             ) as reasoning,
             comparable_calls * old_output_rate * (
                 (new_split_output_tokens - new_split_reasoning_tokens) / nullif(new_split_calls, 0)

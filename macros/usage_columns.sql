@@ -54,7 +54,8 @@
 {# Bills and replies spell one model in several ways: "Claude Haiku 3.5", claude-3-5-haiku-20241022,
    us.anthropic.claude-3-5-haiku-20241022-v1:0. Its letters, then its digits, are the same in all. #}
 {% macro model_key(model) -%}
-    {%- set decorations = '^.*/|^([a-z-]+[.])?(anthropic|amazon|meta|openai)[.]|[-@]20[0-9]{2}-?[0-9]{2}-?[0-9]{2}|-v[0-9]+:[0-9]+$|-latest$' -%}
+    {%- set decorations = '^.*/|^([a-z-]+[.])?(anthropic|amazon|meta|openai)[.]'
+        ~ '|[-@]20[0-9]{2}-?[0-9]{2}-?[0-9]{2}|-v[0-9]+:[0-9]+$|-latest$' -%}
     {%- set bare = without_matches('lower(' ~ model ~ ')', decorations) -%}
     {{ without_matches(bare, '[^a-z]') }} || {{ without_matches(bare, '[^0-9]') }}
 {%- endmacro %}

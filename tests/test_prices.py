@@ -112,7 +112,9 @@ def test_every_listed_model_costs_what_the_library_says(built):
 
 def test_overrides_reprice_history_and_the_run_says_which_months_moved(warehouse):
     months = [sonnet(month, occurred_at=f"2026-{month}-05T00:00:00Z") for month in ("09", "10", "11")]
-    warehouse.write("calls.jsonl", [*months, chat("private", 1000, 100, model="ours-1"), *(call(f"same {n}") for n in range(9))])
+    warehouse.write(
+        "calls.jsonl", [*months, chat("private", 1000, 100, model="ours-1"), *(call(f"same {n}") for n in range(9))]
+    )
     warehouse.run()
     shutil.rmtree(warehouse.files)
     header = "vendor,model,valid_from,valid_to,input_mtok,output_mtok\n"

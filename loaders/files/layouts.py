@@ -68,6 +68,9 @@ def line_items(
         first_line = prefix.lines + 1
         is_mine = block_number % shard.count == shard.index
         block_number += 1
+        if block.isspace() and block.endswith(b"\n"):
+            prefix.extend(block)
+            continue
         lines = io.BytesIO(block).readlines()
         last = lines.pop()
         prefix.extend(block[: len(block) - len(last)], len(lines))

@@ -28,7 +28,7 @@ class Content(io.RawIOBase):
         file.seek(0)
         self.is_truncated = False
         self.is_compressed = magic.startswith((GZIP_MAGIC, ZSTD_MAGIC))
-        self.remaining = max(MAX_DOCUMENT_BYTES, size * MAX_EXPANSION) if self.is_compressed else size
+        self.file, self.size, self.given = file, size, 0
         self.fill = file.readinto
         if magic.startswith(GZIP_MAGIC):
             self.fill = gzip.GzipFile(fileobj=file).readinto1
@@ -39,18 +39,18 @@ class Content(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        if self.is_compressed and self.remaining == 0:
+        if self.is_compressed and self.given > MAX_DOCUMENT_BYTES and self.given > self.file.tell() * MAX_EXPANSION:
             raise RefusedError(f"it expands to more than {MAX_EXPANSION} times its size; decompress it first")
-        if self.is_truncated or self.remaining == 0:
+        if self.is_truncated or (self.given == self.size and not self.is_compressed):
             return 0
         try:
-            count: int = self.fill(memoryview(buffer)[: self.remaining])
+            count: int = self.fill(buffer if self.is_compressed else memoryview(buffer)[: self.size - self.given])
         except EOFError:
             self.is_truncated = True
             return 0
         except (gzip.BadGzipFile, zlib.error, zstandard.ZstdError):
             raise RefusedError("the compressed data is damaged") from None
-        self.remaining -= count
+        self.given += count
         return count
 
 

@@ -35,7 +35,8 @@ splits as (
     select
         *,
         case
-            when reasoning_tokens_ceiling = 0 or reasoning_tokens_ceiling = reasoning_tokens then reasoning_tokens_ceiling
+            when reasoning_tokens_ceiling = 0 or reasoning_tokens_ceiling = reasoning_tokens
+                then reasoning_tokens_ceiling
         end as split_reasoning
     from spend
 )
@@ -64,7 +65,8 @@ select
     -- Output that was paid for and may or may not have been reasoning.
     {{ usd('sum(case
         when split_reasoning is null
-            then (coalesce(reasoning_tokens_ceiling, output_tokens) - coalesce(reasoning_tokens, 0)) * output_usd_per_token
+            then (coalesce(reasoning_tokens_ceiling, output_tokens) - coalesce(reasoning_tokens, 0))
+                * output_usd_per_token
         when output_usd_per_token is not null then 0
     end)') }} as unknown_split_cost_usd,
 

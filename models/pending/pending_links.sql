@@ -104,7 +104,8 @@ select
     linked.link_key,
     linked.dialect,
     linked.is_replaced,
-    coalesce({{ date_in_zone(as_instant('linked.occurred_at'), 'settings.time_zone') }}, linked.assumed_date) as call_date
+    coalesce({{ date_in_zone(as_instant('linked.occurred_at'), 'settings.time_zone') }}, linked.assumed_date)
+        as call_date
 from linked
 cross join {{ ref('stg_settings') }} as settings
 {% if not should_full_refresh() %}

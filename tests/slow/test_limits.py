@@ -27,6 +27,7 @@ def summary(shared):
         "labels": encoded([call("labels", task_class="x" * MB, tags={"x": "x" * MB})]),
         "document": b"[\n" + b" " * MAX_DOCUMENT_BYTES + encoded(call("document")) + b"]",
         "bomb": gzip.compress(encoded([call("bomb")])) + gzip.compress(b" " * 64 * MB + b"\n") * 200,
+        "garbage": encoded([call("garbage")]) + b"x\n" * 50 * MB,
         "empty lines": gzip.compress(encoded([call("lines")])) + gzip.compress(b"\n" * 64 * MB) * 200,
     }
     for name, content in files.items():
@@ -51,7 +52,9 @@ def test_a_line_past_a_limit_is_rejected_by_name_and_its_neighbours_load(shared,
 
 
 def test_a_file_past_a_limit_is_refused_with_the_cause(shared, summary):
-    assert sorted(summary["skipped"]) == [str(shared.files / name) for name in ("bomb", "document", "empty lines")]
+    assert sorted(summary["skipped"]) == [
+        str(shared.files / name) for name in ("bomb", "document", "empty lines", "garbage")
+    ]
     assert "over 256 MB" in summary["skipped"][str(shared.files / "document")]
     assert "times its size" in summary["skipped"][str(shared.files / "bomb")]
 

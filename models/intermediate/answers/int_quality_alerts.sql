@@ -21,7 +21,7 @@ candidates as (
             when 'undated_calls' then routes.source_format
             when 'rejected_calls' then routes.vendor
             when 'inexact_cost' then routes.vendor
-            else case when kinds.kind like 'shape%' then routes.named_route else routes.vendor || ' ' || routes.surface end
+            else if(kinds.kind like 'shape%', routes.named_route, routes.vendor || ' ' || routes.surface)
         end as subject,
         case kinds.kind
             when 'rejected_calls' then routes.rejected_calls

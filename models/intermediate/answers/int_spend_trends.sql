@@ -62,7 +62,8 @@ residuals as (
     select
         *,
         usd - weekday_usd * (1 + daily_growth * offset_days) as residual,
-        lag(usd - weekday_usd * (1 + daily_growth * offset_days)) over (partition by series order by day) as previous_residual
+        lag(usd - weekday_usd * (1 + daily_growth * offset_days)) over (partition by series order by day)
+            as previous_residual
     from growth
 ),
 
@@ -70,10 +71,12 @@ noise as (
     select
         series,
         -- As a share of the day's expected spend.
-        sum(residual * residual) / nullif(sum(weekday_usd * weekday_usd), 0) * max(days) / (max(days) - 8) as relative_variance,
+        sum(residual * residual) / nullif(sum(weekday_usd * weekday_usd), 0) * max(days) / (max(days) - 8)
+            as relative_variance,
         -- Runs of high or low days add up to more than independent ones do.
-        least(0.7e0, greatest(-0.2e0, coalesce(sum(residual * previous_residual) / nullif(sum(residual * residual), 0), 0)))
-            as persistence
+        least(0.7e0, greatest(
+            -0.2e0, coalesce(sum(residual * previous_residual) / nullif(sum(residual * residual), 0), 0)
+        )) as persistence
     from residuals
     group by series
 )

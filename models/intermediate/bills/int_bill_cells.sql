@@ -28,7 +28,8 @@ deciding as (
 by_model as (
     select
         *,
-        case when coalesce(bool_or(decides and model_key != '') over period, true) then model_key else '' end as cell_model,
+        case when coalesce(bool_or(decides and model_key != '') over period, true) then model_key else '' end
+            as cell_model,
         bool_or(export_kind = 'usage') over period as has_usage_export
     from deciding
     window period as (partition by vendor, period_start)

@@ -17,7 +17,9 @@ slots as (
         periods.*,
         cast(floor(periods.period_start / 900e0) as bigint) + numbers.day * 96 + quarters.quarter as slot
     from periods
-    {{ join_numbers(0, 'least(cast(floor((periods.period_end - periods.period_start) / 86400e0) as bigint), 3660)', 'day') }}
+    {{ join_numbers(
+        0, 'least(cast(floor((periods.period_end - periods.period_start) / 86400e0) as bigint), 3660)', 'day'
+    ) }}
     {{ join_numbers(0, 95, 'quarter', alias='quarters') }}
 ),
 

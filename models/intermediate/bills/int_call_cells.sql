@@ -40,7 +40,9 @@ by_period as (
     -- With no bill there is nothing to compare, and history is not read at all.
     cross join (select 1 as one from {{ ref('int_bill_slots') }} limit 1) as if_any_bill
     left join {{ ref('int_bill_slots') }} as slots
-        on spend.vendor = slots.vendor and cast(floor({{ epoch_seconds('spend.occurred_at') }} / 900e0) as bigint) = slots.slot
+        on
+            spend.vendor = slots.vendor
+            and cast(floor({{ epoch_seconds('spend.occurred_at') }} / 900e0) as bigint) = slots.slot
     group by 1, 2, 3, 4, 5, 6, 7
 ),
 
@@ -71,21 +73,27 @@ keyed as (
     select
         by_period.*,
         coalesce(bill_periods.lists_tools, false) as lists_tools,
-        case when bill_periods.by_model = false then '' else coalesce({{ model_key('by_period.model') }}, '?') end as model_key
+        case when bill_periods.by_model = false then '' else coalesce({{ model_key('by_period.model') }}, '?') end
+            as model_key
     from by_period
-    left join bill_periods on by_period.vendor = bill_periods.vendor and by_period.period_start = bill_periods.period_start
+    left join bill_periods
+        on by_period.vendor = bill_periods.vendor and by_period.period_start = bill_periods.period_start
 ),
 
 parts as (
     select
         keyed.*,
         kinds.part,
-        case when kinds.part = 'tools' and keyed.lists_tools then 'tools' when bill_models.by_type then kinds.part else '' end
-            as token_type,
+        case
+            when kinds.part = 'tools' and keyed.lists_tools then 'tools'
+            when bill_models.by_type then kinds.part
+            else ''
+        end as token_type,
         bill_models.by_surface,
         bill_models.by_tier,
         case kinds.part
-            when 'input' then keyed.input_tokens - coalesce(keyed.cache_read_tokens, 0) - coalesce(keyed.cache_write_tokens, 0)
+            when 'input'
+                then keyed.input_tokens - coalesce(keyed.cache_read_tokens, 0) - coalesce(keyed.cache_write_tokens, 0)
             when 'cache_read' then keyed.cache_read_tokens
             when 'cache_write' then keyed.cache_write_tokens
             when 'output' then keyed.output_tokens

@@ -9,7 +9,8 @@ with numbered as (
         {{ day_number('period_start') }} as first_day,
         greatest({{ day_number('period_start') }}, {{ day_number('period_end') }} - 1) as last_day,
         -- An export by project and one for the whole account are two views of one bill, as API and CSV are.
-        source_format || case when count(scope) over (partition by export_key) > 0 then ' by scope' else '' end as bill_view,
+        source_format || case when count(scope) over (partition by export_key) > 0 then ' by scope' else '' end
+            as bill_view,
         max(exported_at) over (partition by export_key) as export_time,
         max(read_id) over (partition by export_key) as export_order,
         max(read_id) over (partition by export_key, source_file) as latest_read_of_part

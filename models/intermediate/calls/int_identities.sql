@@ -30,7 +30,8 @@ by_vendor as (
         case
             when not vendor_is_guessed then vendor
             else coalesce(
-                min(case when not vendor_is_guessed and not is_restatement then vendor end) over (partition by link_key),
+                min(case when not vendor_is_guessed and not is_restatement then vendor end)
+                    over (partition by link_key),
                 min(vendor) over (partition by link_key)
             )
         end as call_vendor,
@@ -64,7 +65,8 @@ with_input as (
         case
             when has_counts then input_tokens
             when caller_key is not null
-                then max(case when is_settled then input_tokens end) over (partition by link_key, call_vendor, caller_key)
+                then max(case when is_settled then input_tokens end)
+                    over (partition by link_key, call_vendor, caller_key)
         end as call_input
     from under_reused_id
 ),
@@ -90,7 +92,8 @@ variants as (
             caller_key,
             min(caller_key) over (partition by link_key, call_vendor, call_input, call_output),
             case when is_settled then own_mark end,
-            min(case when is_settled then own_mark end) over (partition by link_key, call_vendor, call_input, call_output)
+            min(case when is_settled then own_mark end)
+                over (partition by link_key, call_vendor, call_input, call_output)
         ) as call_mark
     from with_output
 ),

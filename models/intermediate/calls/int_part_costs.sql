@@ -37,9 +37,11 @@ costs as (
         {{ plus_cost('buckets.fresh_video', 'cards.input_video_rate - cards.input_rate') }} as fresh_input_cost,
         buckets.billed_cache_read * cards.cache_read_rate
         {{ plus_cost('buckets.cached_audio', 'cards.cache_audio_read_rate - cards.cache_read_rate') }}
-        {{ plus_cost('buckets.cached_image', 'cards.cache_image_read_rate - cards.cache_read_rate') }} as cache_read_cost,
+        {{ plus_cost('buckets.cached_image', 'cards.cache_image_read_rate - cards.cache_read_rate') }}
+            as cache_read_cost,
         buckets.billed_cache_write * cards.cache_write_rate
-        {{ plus_cost('buckets.long_writes', 'cards.cache_write_1h_rate - cards.cache_write_rate') }} as cache_write_cost,
+        {{ plus_cost('buckets.long_writes', 'cards.cache_write_1h_rate - cards.cache_write_rate') }}
+            as cache_write_cost,
         buckets.billed_output * cards.output_rate
         {{ plus_cost('buckets.billed_reasoning', 'cards.reasoning_rate - cards.output_rate') }}
         {{ plus_cost('buckets.output_audio_tokens', 'cards.output_audio_rate - cards.output_rate') }}

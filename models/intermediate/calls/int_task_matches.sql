@@ -24,7 +24,8 @@ subjects as (
     union all
     select *, 'model' as field, model as subject from unclassified
     union all
-    select unclassified.*, 'tag' as field, tag.tag_name as subject from unclassified {{ join_tags('unclassified.tags') }}
+    select unclassified.*, 'tag' as field, tag.tag_name as subject
+    from unclassified {{ join_tags('unclassified.tags') }}
     union all
     select unclassified.*, 'tag' as field, tag.tag_name || '=' || tag.tag_value as subject
     from unclassified {{ join_tags('unclassified.tags') }}

@@ -62,7 +62,9 @@ select
         as reasoning_cost_per_call_usd,
     costs.output_rate * 1e6 as output_usd_per_million,
     {{ ratio('costs.split_reasoning', 'costs.split_visible') }} as hidden_to_visible_ratio,
-    {%- for name, column in [('reasoning', 'reasoning_tokens'), ('output', 'output_tokens'), ('latency', 'latency_ms')] %}
+    {%- for name, column in [
+        ('reasoning', 'reasoning_tokens'), ('output', 'output_tokens'), ('latency', 'latency_ms'),
+    ] %}
         {%- for point in ['p50', 'p95', 'p99'] %}
             cast(costs.{{ name }}[{{ loop.index }}] as double) as {{ column }}_{{ point }},
         {%- endfor %}

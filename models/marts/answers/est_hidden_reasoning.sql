@@ -99,9 +99,13 @@ estimates as (
 select
     experiment,
     case when models = 1 then model end as model,
-    cast(case when refusal is not null then 'refused' when has_enough then 'estimated' else 'too_little_data' end as varchar)
-        as status,
-    cast(coalesce(refusal, case when not has_enough then 'Each arm needs {{ fewest_calls }} calls.' end) as varchar) as reason,
+    cast(case
+        when refusal is not null then 'refused'
+        when has_enough then 'estimated'
+        else 'too_little_data'
+    end as varchar) as status,
+    cast(coalesce(refusal, case when not has_enough then 'Each arm needs {{ fewest_calls }} calls.' end) as varchar)
+        as reason,
     cast(case when is_paired then 'paired' else 'unpaired' end as varchar) as method,
     calls_on,
     calls_off,

@@ -32,15 +32,21 @@ windows as (
             sum(weight) over {{ side }} as {{ side }}_weight,
             sum(weight * log_odds) over {{ side }} / sum(weight) over {{ side }} as {{ side }}_mean,
             sum(weight * log_odds * log_odds) over {{ side }} as {{ side }}_squares,
-            {%- for figure in ['calls', 'output_tokens', 'split_calls', 'reasoning', 'split_output', 'output_cost', 'call_squares'] %}
+            {%- for figure in [
+                'calls', 'output_tokens', 'split_calls', 'reasoning', 'split_output', 'output_cost', 'call_squares',
+            ] %}
                 sum(cast({{ figure }} as double)) over {{ side }} as {{ side }}_{{ figure }},
             {%- endfor %}
         {%- endfor %}
         max(call_date) over later as last_date
     from days
     window
-        earlier as (partition by {{ series }} order by call_date rows between {{ window_before }} preceding and 1 preceding),
-        later as (partition by {{ series }} order by call_date rows between current row and {{ window_after - 1 }} following)
+        earlier as (
+            partition by {{ series }} order by call_date rows between {{ window_before }} preceding and 1 preceding
+        ),
+        later as (
+            partition by {{ series }} order by call_date rows between current row and {{ window_after - 1 }} following
+        )
 ),
 
 -- The noise is the scatter of the days about their own side's mean, and at least what sampling alone would give.

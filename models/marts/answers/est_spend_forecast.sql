@@ -18,7 +18,8 @@ recent as (
         cast(sum(daily.measured_cost_usd) filter (where daily.call_date = months.as_of) as double) as latest_day_usd,
         sum(daily.unpriced_calls) as unpriced_calls,
         {{ ratio('sum(daily.measured_reasoning_tokens)', 'sum(daily.measured_calls)') }} as reasoning_per_step,
-        {{ ratio('sum(daily.calls)', "date_diff('day', min(daily.call_date), max(months.as_of)) + 1") }} as calls_per_day
+        {{ ratio('sum(daily.calls)', "date_diff('day', min(daily.call_date), max(months.as_of)) + 1") }}
+            as calls_per_day
     from {{ ref('history_daily') }} as daily
     cross join months
     where months.months_ahead = 0 and daily.call_date between {{ days_after('months.as_of', -30) }} and months.as_of
@@ -36,7 +37,7 @@ traces as (
     group by rollup(traces.task_class)
 ),
 
--- Eight weeks cannot tell steady growth from compounding growth, so both are drawn and the truth is taken to lie between.
+-- Eight weeks cannot tell steady growth from compounding growth, so the truth is taken to lie between the two.
 days_ahead as (
     select
         trends.*,
@@ -48,7 +49,9 @@ days_ahead as (
         / (1 + power(least(trends.daily_growth, 0.02e0) * trends.days, 2) / 24) as compounding
     from months
     {{ join_numbers(
-        "greatest(date_diff('day', months.as_of, months.month), 0)", "date_diff('day', months.as_of, months.next_month) - 1", 'day'
+        "greatest(date_diff('day', months.as_of, months.month), 0)",
+        "date_diff('day', months.as_of, months.next_month) - 1",
+        'day'
     ) }}
     inner join {{ ref('int_spend_trends') }} as trends on numbers.day % 7 = trends.weekday
     where numbers.day > 0 or months.is_unfinished
@@ -57,7 +60,8 @@ days_ahead as (
 expected_days as (
     select
         days_ahead.*,
-        greatest(0, (steady + compounding) / 2 - case when day = 0 then coalesce(recent.latest_day_usd, 0) else 0 end) as expected
+        greatest(0, (steady + compounding) / 2 - case when day = 0 then coalesce(recent.latest_day_usd, 0) else 0 end)
+            as expected
     from days_ahead
     left join recent on days_ahead.series = recent.series
 ),
@@ -67,7 +71,7 @@ remaining as (
         series,
         month,
         sum(expected) as usd,
-        -- The days' own noise, the error of the fitted level, and that of the fitted growth; then the doubt between curves.
+        -- The days' own noise, the errors of the fitted level and growth, and the doubt between curves.
         {{ t_90('max(days) - 8') }} * sqrt(
             max(relative_variance) * (
                 sum(expected * expected)

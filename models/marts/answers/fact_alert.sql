@@ -43,7 +43,8 @@ alerts as (
         null as calls,
         sum(monthly_cost_usd) as usd_at_stake,
         task_class || ' on ' || coalesce(model, 'an unknown model') || ': the reasoning share rose from '
-        || {{ as_text('100 * min_by(share_before, changed_on)') }} || '% to ' || {{ as_text('100 * max_by(share_after, changed_on)') }}
+        || {{ as_text('100 * min_by(share_before, changed_on)') }} || '% to '
+        || {{ as_text('100 * max_by(share_after, changed_on)') }}
         || '% around ' || cast(max(changed_on) as varchar) || '.' as message,
         'Check for a retune or a prompt change, and compare efforts (thinktab show effort).' as action
     from {{ ref('est_reasoning_drift') }}
@@ -59,7 +60,8 @@ alerts as (
         null as calls,
         greatest(coalesce(forecast_usd, spent_usd) - budget_usd, 0) as usd_at_stake,
         coalesce(task_class, 'Total spend') || ': ' || substr(cast(month as varchar), 1, 7) || ' is heading for $'
-        || {{ as_text('coalesce(forecast_usd, spent_usd)', 2) }} || ' against a budget of $' || {{ as_text('budget_usd', 2) }}
+        || {{ as_text('coalesce(forecast_usd, spent_usd)', 2) }} || ' against a budget of $'
+        || {{ as_text('budget_usd', 2) }}
         || '.' as message,
         'See what drives it (thinktab show forecast).' as action
     from {{ ref('est_spend_forecast') }}
@@ -107,7 +109,9 @@ alerts as (
 
 select
     -- Missing data has no price tag, and comes first.
-    row_number() over (order by kind != 'stale_source', round(usd_at_stake, 9) desc nulls last, calls desc, kind, subject) as rank,
+    row_number() over (
+        order by kind != 'stale_source', round(usd_at_stake, 9) desc nulls last, calls desc, kind, subject
+    ) as rank,
     cast(kind || ': ' || subject as varchar) as alert_key,
     cast(kind as varchar) as kind,
     cast(subject as varchar) as subject,

@@ -8,7 +8,8 @@
 with bill as (
     select
         *,
-        row_number() over (partition by {{ keys | join(', ') }} order by currency != 'USD', currency) = 1 as takes_the_calls
+        row_number() over (partition by {{ keys | join(', ') }} order by currency != 'USD', currency) = 1
+            as takes_the_calls
     from {{ ref('int_bill_cells') }}
 ),
 
@@ -82,8 +83,11 @@ diagnosed as (
             when token_type = 'other' then 'not_usage'
             when unpriced_calls > 0 and coalesce(gap, 1) >= 0 then 'unpriced_calls'
             when abs(gap) <= greatest(0.005e0, 0.001e0 * ours) or (gap is null and tokens_agree) then 'matched'
-            when abs(gap_outside_batch + 2 * unlogged_batch_usd) <= 0.02 * unlogged_batch_usd + 0.005 then 'batch_discount'
-            when bill_has_unlogged_cache and model_has_calls and (token_type like 'cache%' or (token_type = 'input' and gap < 0))
+            when abs(gap_outside_batch + 2 * unlogged_batch_usd) <= 0.02 * unlogged_batch_usd + 0.005
+                then 'batch_discount'
+            when
+                bill_has_unlogged_cache and model_has_calls
+                and (token_type like 'cache%' or (token_type = 'input' and gap < 0))
                 then 'cache_left_out'
             when coalesce(calls, 0) + coalesce(rejected_calls, 0) = 0 then 'traffic_not_logged'
             when not is_billed then 'not_on_bill'
@@ -96,7 +100,9 @@ diagnosed as (
             when billed_tokens is null and is_half_or_double then 'batch_discount'
             when gap > 0 and rejected_calls + lower_bound_calls > 0 then 'rejected_or_lower_bound_calls'
             when gap > 0 and token_gap > 0 then 'traffic_not_logged'
-            when billed_tokens is null and (rows_with_this_ratio > 1 or abs(billed_ratio * 20 - round(billed_ratio * 20)) < 0.002)
+            when
+                billed_tokens is null
+                and (rows_with_this_ratio > 1 or abs(billed_ratio * 20 - round(billed_ratio * 20)) < 0.002)
                 then 'different_rate'
             else 'unexplained'
         end as cause
@@ -124,7 +130,8 @@ explained as (
 dated as (
     select
         *,
-        case when gap is null then null when period_has_costs then exact_gap else {{ usd(rounded_usd('gap')) }} end as gap_usd,
+        case when gap is null then null when period_has_costs then exact_gap else {{ usd(rounded_usd('gap')) }} end
+            as gap_usd,
         {{ days_after("date '1970-01-01'", day_number('period_start')) }} as first_day,
         {{ days_after("date '1970-01-01'", day_number('period_end') ~ ' - 1') }} as last_day
     from explained
@@ -150,20 +157,25 @@ select
     cast(case cause
         when 'matched' then 'The two agree.'
         when 'no_bill_loaded' then 'No bill covers these calls.'
-        when 'other_currency' then 'The bill is in ' || currency || ' and prices are in USD, so the two are not compared.'
+        when 'other_currency'
+            then 'The bill is in ' || currency || ' and prices are in USD, so the two are not compared.'
         when 'not_usage' then 'A tax, credit, purchase or correction.'
-        when 'unpriced_calls' then cast(unpriced_calls as varchar) || ' calls have no price; add it to overrides/prices.csv.'
+        when 'unpriced_calls'
+            then cast(unpriced_calls as varchar) || ' calls have no price; add it to overrides/prices.csv.'
         when 'not_on_bill' then 'These calls have no line on the bill; check their vendor, account and model name.'
-        when 'reasoning_dropped' then 'The bill is higher by the cost of the reasoning ($' || {{ as_text('reasoning_usd', 2) }}
+        when 'reasoning_dropped'
+            then 'The bill is higher by the cost of the reasoning ($' || {{ as_text('reasoning_usd', 2) }}
             || '): the logged output leaves it out, or the bill has it twice.'
-        when 'reasoning_counted_twice' then 'The bill is lower by the cost of the reasoning ($' || {{ as_text('reasoning_usd', 2) }}
+        when 'reasoning_counted_twice'
+            then 'The bill is lower by the cost of the reasoning ($' || {{ as_text('reasoning_usd', 2) }}
             || '): the logged output has it twice, or the bill leaves it out.'
         when 'cache_left_out' then case
             when bill_has_unlogged_cache then 'The bill has cache tokens, and the calls report none.'
             else 'The gap is what the cache cost or saved, so one side leaves it out.'
         end
         when 'batch_discount' then 'One side is at half the rate of the other, as batch calls are.'
-        when 'different_rate' then 'The bill is ' || coalesce({{ as_text('100 * billed_ratio', 1) }} || '% of the computed cost', 'not 0')
+        when 'different_rate'
+            then 'The bill is ' || coalesce({{ as_text('100 * billed_ratio', 1) }} || '% of the computed cost', 'not 0')
             || case
                 when tokens_agree then ', for the same tokens.'
                 when rows_with_this_ratio > 1 then ', on ' || cast(rows_with_this_ratio as varchar) || ' rows alike.'
@@ -177,5 +189,6 @@ select
         end
         else 'No known cause fits. A usage export with token counts would narrow it down.'
     end as varchar) as evidence,
-    case when explained = gap then {{ usd(0) }} else {{ usd('gap_usd - ' ~ usd(rounded_usd('explained'))) }} end as unexplained_usd
+    case when explained = gap then {{ usd(0) }} else {{ usd('gap_usd - ' ~ usd(rounded_usd('explained'))) }} end
+        as unexplained_usd
 from dated

@@ -1,4 +1,4 @@
--- Converse says "...Tokens"; InvokeModel's metrics and logs say "...TokenCount". Where both come, they are the same count.
+-- Converse says "...Tokens"; InvokeModel's metrics and logs say "...TokenCount". They are the same count.
 with sent as (
     select
         *,

@@ -20,8 +20,9 @@ with sent as (
 
 select
     {{ record_columns() }},
-    coalesce({{ token_count('prompt') }}, {{ sum_of_elements('usage_json', 'statistics', 'token_count', 'statistics') }})
-        as reported_input_tokens,
+    coalesce(
+        {{ token_count('prompt') }}, {{ sum_of_elements('usage_json', 'statistics', 'token_count', 'statistics') }}
+    ) as reported_input_tokens,
     {{ token_count('tool_prompt') }} as reported_tool_prompt_tokens,
     {{ token_count('cached') }} as reported_cache_read_tokens,
     {{ token_count('coalesce(candidates, live_response)') }} as reported_output_tokens,
@@ -32,8 +33,9 @@ select
     {{ modality_count('promptTokensDetails', 'video') }} as input_video_tokens,
     {{ modality_count('cacheTokensDetails', 'audio') }} as cache_audio_read_tokens,
     {{ modality_count('cacheTokensDetails', 'image') }} as cache_image_read_tokens,
-    coalesce({{ modality_count('candidatesTokensDetails', 'audio') }}, {{ modality_count('responseTokensDetails', 'audio') }})
-        as output_audio_tokens,
+    coalesce(
+        {{ modality_count('candidatesTokensDetails', 'audio') }}, {{ modality_count('responseTokensDetails', 'audio') }}
+    ) as output_audio_tokens,
     {{ modality_count('candidatesTokensDetails', 'image') }} as output_image_tokens,
     {{ modality_count('candidatesTokensDetails', 'video') }} as output_video_tokens,
     -- Before Gemini 3, a grounded prompt bills once however many queries it made.

@@ -35,7 +35,8 @@ select
     {{ record_columns() }},
     {{ token_count('prompt') }} as reported_input_tokens,
     {{ token_count('coalesce(cached, flat_cached, deepseek_cached, mistral_cached)') }} as reported_cache_read_tokens,
-    {{ token_count('coalesce(cache_write, litellm_cache_write, anthropic_cache_write)') }} as reported_cache_write_tokens,
+    {{ token_count('coalesce(cache_write, litellm_cache_write, anthropic_cache_write)') }}
+        as reported_cache_write_tokens,
     {{ token_count('completion') }} as reported_output_tokens,
     {{ token_count('coalesce(reasoning, flat_reasoning)') }} as reported_reasoning_tokens,
     {{ token_count('total') }} as reported_total_tokens,
