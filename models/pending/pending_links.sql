@@ -64,7 +64,7 @@ linked as {{ not_materialized() }} (
     left join aliases on records.caller_key = aliases.caller_key
 )
 
-{% if not should_full_refresh() %},
+{% if not should_full_refresh() %},  -- noqa: LT02
 
     -- A new span can show that an old one only restates it.
     spans_of_changed_traces as (

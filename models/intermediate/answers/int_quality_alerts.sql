@@ -16,8 +16,10 @@ candidates as (
         kinds.finding,
         kinds.action,
         case kinds.kind
-            when 'unpriced_model' then routes.named_model
-                || case when routes.service_tier = 'standard' then '' else ' (' || routes.service_tier || ')' end
+            when 'unpriced_model'
+                then
+                    routes.named_model
+                    || case when routes.service_tier = 'standard' then '' else ' (' || routes.service_tier || ')' end
             when 'undated_calls' then routes.source_format
             when 'rejected_calls' then routes.vendor
             when 'inexact_cost' then routes.vendor

@@ -75,7 +75,7 @@ noise as (
             as relative_variance,
         -- Runs of high or low days add up to more than independent ones do.
         least(0.7e0, greatest(
-            -0.2e0, coalesce(sum(residual * previous_residual) / nullif(sum(residual * residual), 0), 0)
+            0e0, coalesce(sum(residual * previous_residual) / nullif(sum(residual * residual), 0), 0)
         )) as persistence
     from residuals
     group by series

@@ -62,7 +62,8 @@ proven as (
         case
             when total_omits_reasoning or reported_input_tokens is null then null
             when reported_reasoning_tokens > 0 and reported_total_tokens = input_side + output_side then 'nested'
-            when reported_reasoning_tokens > 0
+            when
+                reported_reasoning_tokens > 0
                 and reported_total_tokens = input_side + output_side + reported_reasoning_tokens then 'sibling'
         end as proven_shape
     from sides

@@ -12,10 +12,10 @@ with ancestry as (
             {%- endfor %}
         ] as span_keys
     from {{ ref('int_spans') }} as level_0
-    {%- for level in range(1, levels) %}
+    {% for level in range(1, levels) %}
         left join {{ ref('int_spans') }} as level_{{ level }}
             on level_{{ level - 1 }}.parent_key = level_{{ level }}.span_key and not level_{{ level }}.has_usage
-    {%- endfor %}
+    {% endfor %}
     where level_0.has_usage
 )
 

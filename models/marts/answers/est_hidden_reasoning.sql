@@ -73,8 +73,10 @@ judged as (
             as is_paired,
         case
             when arms.models > 1 then 'The arms differ in model.'
-            when arms.days_apart > {{ most_days_apart }} then 'The arms ran ' || {{ as_text('arms.days_apart') }}
-                || ' days apart, and the model may have changed in between.'
+            when arms.days_apart > {{ most_days_apart }}
+                then
+                    'The arms ran ' || {{ as_text('arms.days_apart') }}
+                    || ' days apart, and the model may have changed in between.'
             when arms.lower_bound_calls > 0 then 'Some outputs are only lower bounds.'
         end as refusal,
         least(arms.calls_on, arms.calls_off) >= {{ fewest_calls }} as has_enough
@@ -86,8 +88,9 @@ judged as (
 estimates as (
     select
         *,
-        case when refusal is null and has_enough
-            then case when is_paired then mean_difference else mean_on - mean_off end
+        case
+            when refusal is null and has_enough
+                then case when is_paired then mean_difference else mean_on - mean_off end
         end as hidden,
         case
             when is_paired then sqrt(variance) * {{ t_90('greatest(pairs - 1, 1)') }}

@@ -16,8 +16,9 @@ select
     rejection as reason,
     cast(case rejection
         when 'reasoning_exceeds_output'
-            then 'reasoning is ' || cast(reasoning_tokens as varchar) || ' and output is '
-            || cast(output_tokens as varchar)
+            then
+                'reasoning is ' || cast(reasoning_tokens as varchar) || ' and output is '
+                || cast(output_tokens as varchar)
         when 'invalid_count' then invalid_count || ' is not a whole number from 0 to 10^12'
         when 'no_usage' then 'the reply has no token counts: an error, or a stream that did not ask for usage'
         when 'no_input_count' then 'the reply has no input count, and no total to take it from'

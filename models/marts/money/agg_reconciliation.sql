@@ -164,29 +164,38 @@ select
             then cast(unpriced_calls as varchar) || ' calls have no price; add it to overrides/prices.csv.'
         when 'not_on_bill' then 'These calls have no line on the bill; check their vendor, account and model name.'
         when 'reasoning_dropped'
-            then 'The bill is higher by the cost of the reasoning ($' || {{ as_text('reasoning_usd', 2) }}
-            || '): the logged output leaves it out, or the bill has it twice.'
+            then
+                'The bill is higher by the cost of the reasoning ($' || {{ as_text('reasoning_usd', 2) }}
+                || '): the logged output leaves it out, or the bill has it twice.'
         when 'reasoning_counted_twice'
-            then 'The bill is lower by the cost of the reasoning ($' || {{ as_text('reasoning_usd', 2) }}
-            || '): the logged output has it twice, or the bill leaves it out.'
-        when 'cache_left_out' then case
-            when bill_has_unlogged_cache then 'The bill has cache tokens, and the calls report none.'
-            else 'The gap is what the cache cost or saved, so one side leaves it out.'
-        end
+            then
+                'The bill is lower by the cost of the reasoning ($' || {{ as_text('reasoning_usd', 2) }}
+                || '): the logged output has it twice, or the bill leaves it out.'
+        when 'cache_left_out'
+            then case
+                when bill_has_unlogged_cache then 'The bill has cache tokens, and the calls report none.'
+                else 'The gap is what the cache cost or saved, so one side leaves it out.'
+            end
         when 'batch_discount' then 'One side is at half the rate of the other, as batch calls are.'
         when 'different_rate'
-            then 'The bill is ' || coalesce({{ as_text('100 * billed_ratio', 1) }} || '% of the computed cost', 'not 0')
-            || case
-                when tokens_agree then ', for the same tokens.'
-                when rows_with_this_ratio > 1 then ', on ' || cast(rows_with_this_ratio as varchar) || ' rows alike.'
-                else ', a round figure.'
+            then
+                'The bill is ' || coalesce({{ as_text('100 * billed_ratio', 1) }} || '% of the computed cost', 'not 0')
+                || case
+                    when tokens_agree then ', for the same tokens.'
+                    when
+                        rows_with_this_ratio > 1
+                        then ', on ' || cast(rows_with_this_ratio as varchar) || ' rows alike.'
+                    else ', a round figure.'
+                end
+        when 'rejected_or_lower_bound_calls'
+            then
+                cast(rejected_calls as varchar) || ' rejected and '
+                || cast(lower_bound_calls as varchar) || ' lower-bound calls may have been billed in full.'
+        when 'traffic_not_logged'
+            then case
+                when calls > 0 then 'The bill has ' || {{ as_text('token_gap') }} || ' more tokens than were logged.'
+                else 'No calls were logged for this line.'
             end
-        when 'rejected_or_lower_bound_calls' then cast(rejected_calls as varchar) || ' rejected and '
-            || cast(lower_bound_calls as varchar) || ' lower-bound calls may have been billed in full.'
-        when 'traffic_not_logged' then case
-            when calls > 0 then 'The bill has ' || {{ as_text('token_gap') }} || ' more tokens than were logged.'
-            else 'No calls were logged for this line.'
-        end
         else 'No known cause fits. A usage export with token counts would narrow it down.'
     end as varchar) as evidence,
     case when explained = gap then {{ usd(0) }} else {{ usd('gap_usd - ' ~ usd(rounded_usd('explained'))) }} end

@@ -25,11 +25,11 @@ with sent as (
 )
 
 select
-    {{ record_columns() }}
-    {%- for column, field in counts.items() %},
+    {%- for column, field in counts.items() %}
         case
             when extras_json is null then {{ token_count(field) }}
             else {{ token_count(field) }} - {{ token_count(json_text('extras_json', 'previous_reading.' ~ field)) }}
-        end as {{ column }}
+        end as {{ column }},
     {%- endfor %}
+    {{ record_columns() }}
 from sent
