@@ -76,7 +76,7 @@ remaining as (
             max(relative_variance) * (
                 sum(expected * expected)
                 + sum(weekday_usd * weekday_usd) * count(*) / max(days)
-                + power(sum(weekday_usd * distance), 2) * max(typical_square) / max(leverage)
+                + power(sum((weekday_usd + compounding) / 2 * distance), 2) * max(typical_square) / max(leverage)
             )
             + power(sum(compounding - steady) / 3, 2)
         ) as margin
