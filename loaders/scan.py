@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -93,6 +93,9 @@ class FileScan:
     def run(self) -> Outcome:
         try:
             self._scan()
+        except FileNotFoundError:
+            # It was rotated away since it was listed. The next run finds it under its new name.
+            self.outcome.skip("empty")
         except RefusedError as error:
             self.outcome.skip("refused", str(error))
         except OSError as error:
@@ -100,9 +103,15 @@ class FileScan:
         self.read.reader_stamp = reader_stamp(self.read.source_format, self.context.columns)
         return self.outcome
 
-    def _open(self) -> AbstractContextManager[io.BufferedReader]:
-        is_small = 0 < len(self.head) < BLOCK_BYTES
-        return nullcontext(io.BufferedReader(io.BytesIO(self.head))) if is_small else open_content(self.file)
+    @contextmanager
+    def _open(self) -> Iterator[io.BufferedReader]:
+        if len(self.head) < BLOCK_BYTES:
+            yield io.BufferedReader(io.BytesIO(self.head))
+            return
+        with open_content(self.file) as stream:
+            if not (start := stream.peek()) or not self.head.startswith(start):
+                raise FileNotFoundError  # Another file has taken its name.
+            yield stream
 
     def _scan(self) -> None:
         with open_content(self.file) as stream:

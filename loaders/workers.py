@@ -75,5 +75,5 @@ def _joined(shards: list[Outcome]) -> Outcome:
     if first.is_shared:
         first.read.records = sum(shard.read.records for shard in shards)
         if any((shard.read.status, shard.read.digest) != (first.read.status, first.read.digest) for shard in shards):
-            first.skip("refused", "it changed while it was being read; the next run reads it")
+            first.skip("empty")  # It was rotated while it was being read. The next run reads it.
     return first

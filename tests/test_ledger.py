@@ -8,6 +8,7 @@ import pytest
 from tests.support.calls import call
 from tests.support.warehouse import encoded
 from thinktab.engines import engine_for
+from thinktab.loaders.items import choose_reader
 from thinktab.loaders.readers.envelope import EnvelopeReader
 
 
@@ -47,6 +48,22 @@ def test_a_rotated_and_compressed_log_adds_only_its_unread_end(warehouse, log):
     warehouse.write("calls.1.gz", gzip.compress(lines(1, 2, 3)))
     log.write_bytes(lines(4))
     assert landed(warehouse) == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("successor", [None, 4000])
+def test_a_log_that_is_rotated_while_it_is_read_is_left_for_the_next_run(warehouse, log, monkeypatch, successor):
+    warehouse.append(log.name, lines(*range(3, 3000)))
+
+    def rotate_and_choose(*arguments):
+        log.rename(warehouse.files / "calls.1.jsonl")
+        if successor:
+            log.write_bytes(lines(successor))
+        return choose_reader(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("thinktab.loaders.scan.choose_reader", rotate_and_choose)
+        assert landed(warehouse) == [1, 2]
+    assert landed(warehouse) == [*range(1, 3000), *filter(None, [successor])]
 
 
 def test_a_half_written_line_waits_for_the_next_run(warehouse, log):

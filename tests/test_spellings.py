@@ -31,6 +31,7 @@ def dated(spelling):
 AS_JSON = {
     "clean": encoded,
     "crlf": lambda items: encoded(items).replace(b"\n", b"\r\n"),
+    "cr": lambda items: encoded(items).replace(b"\n", b"\r"),
     "bom": lambda items: b"\xef\xbb\xbf" + encoded(items),
     "blank lines": lambda items: b"\n" + encoded(items).replace(b"\n", b"\n  \n"),
     "no last line end": lambda items: encoded(items).rstrip(),
@@ -52,7 +53,7 @@ AS_TABLE = {
     "csv": as_table,
     "tsv": lambda rows: as_table(rows, "\t"),
     "semicolons": lambda rows: "\ufeff" + as_table(rows, ";").replace("\n", "\r\n"),
-    "title rows": lambda rows: "Usage export\nOctober 2026\n\n" + as_table(rows) + ",,,,\n",
+    "title rows": lambda rows: "Usage export\nOctober 2026\n\n" + as_table(rows) + ",,,,\nTotal,,,,\n",
     "header case": lambda rows: as_table(
         [{column_name(k).replace("_", " ").title(): v for k, v in row.items()} for row in rows]
     ),

@@ -36,6 +36,8 @@ def layout_of(head: bytes) -> str:
     start = head[:4096].removeprefix(BOM).lstrip()
     if re.match(rb"\[\s*(\{|\[|\]|$)|\{\s*\n", start):
         return "document"
+    if start[:1] == b"{" and b"}\r{" in head and b"\n" not in head:
+        return "document"
     if re.search(rb"^data: ?\{", start, re.MULTILINE):
         return "events"
     if _WHOLE_LINE.search(head.removeprefix(BOM).lstrip()) or (start[:1] == b"{" and b"\n" not in head.strip()):
@@ -72,8 +74,8 @@ def _after_separators(text: str, position: int) -> int:
 
 
 def repaired(item: bytes) -> bytes:
-    """Valid JSON from what lenient writers produce: NaN, half an emoji, bytes that are not UTF-8."""
-    text = item.removeprefix(BOM).decode(errors="replace")
+    """Valid JSON from what lenient writers produce: NaN, a comma after it, half an emoji, bytes that are not UTF-8."""
+    text = item.removeprefix(BOM).strip().removesuffix(b",").decode(errors="replace")
     value = json.loads(text, strict=False, parse_constant=str, parse_int=_sane_number, parse_float=_sane_number)
     return json.dumps(value, ensure_ascii=False).encode(errors="replace")
 

@@ -39,7 +39,7 @@ class TextTable:
     """Delimited text whose header may stand below a title. An empty cell is None."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text = text = text.replace("\N{NO-BREAK SPACE}", " ")
         candidates = (
             (_likeness_to_header(line, cells, following), line, delimiter, cells)
             for delimiter in DELIMITERS

@@ -19,6 +19,11 @@ def with_snake_case_keys(row: dict[str, Any]) -> dict[str, Any]:
     return dict(zip(map(snake_case, row), row.values(), strict=True))
 
 
+def is_total_row(row: dict[str, Any]) -> bool:
+    """The sum that a spreadsheet has under its rows."""
+    return str(next(iter(row.values()), "")).lower() in ("total", "grand total", "sum")
+
+
 def embedded(value: Any) -> Any:
     """Exports write nested objects either as they are, or as JSON inside a string."""
     if type(value) is not str:

@@ -12,6 +12,7 @@ from thinktab.loaders.readers.fields import (
     decode_object,
     embedded,
     flat_usage,
+    is_total_row,
     snake_case,
 )
 from thinktab.loaders.rows import FileRow, UsageRecord
@@ -69,7 +70,7 @@ class FlatLogReader(Reader):
         cells, spelling = decode_object(item), self.context.spelling
         if SURPLUS in cells:
             return self.unreadable("shifted_cells")
-        if str(next(iter(cells.values()), "")).lower() in ("total", "grand total", "sum"):
+        if is_total_row(cells):
             return ()
         columns = _columns(cells, self.context.columns)
         row = {field: cells[header] for field, header in columns.items()}

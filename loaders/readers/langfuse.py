@@ -47,7 +47,7 @@ class LangfuseReader(Reader):
     def read(self, item: bytes) -> Sequence[FileRow]:
         page = decode_object(item)
         rows = map(with_snake_case_keys, objects(page["data"]) if "data" in page else [page])
-        return [self._record(row) for row in rows if str(row.get("type")).upper() in BILLED_TYPES]
+        return [self._record(row) for row in rows if str(row.get("type")).strip().upper() in BILLED_TYPES]
 
     def _record(self, row: dict[str, Any]) -> UsageRecord:
         buckets = embedded_object(row.get("usage_details")) or embedded_object(row.get("usage"))

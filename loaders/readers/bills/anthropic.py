@@ -84,8 +84,6 @@ class AnthropicCsvReader(AnthropicBillReader):
         return "usage_date_utc" in item and ("cost_usd" in item or "usage_output_tokens" in item)
 
     def lines(self, row: dict[str, Any]) -> Iterable[BillLine]:
-        if str(row.get("usage_date_utc")).lower() == "total":
-            return ()
         start = self.moment(row, "usage_date_utc") // DAY * DAY
         day = BillLine(period_start=start, period_end=start + DAY)
         return self.result_lines(row, day, "cost_usd" if "cost_usd" in row else None)

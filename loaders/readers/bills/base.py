@@ -10,7 +10,7 @@ from xxhash import xxh32_hexdigest
 from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.files.tables import SURPLUS
 from thinktab.loaders.readers.base import Reader
-from thinktab.loaders.readers.fields import NULL_SPELLINGS, decode_object
+from thinktab.loaders.readers.fields import NULL_SPELLINGS, decode_object, is_total_row
 from thinktab.loaders.rows import BillLine, FileRow
 from thinktab.loaders.values import BadValueError, amount, instant
 
@@ -56,7 +56,7 @@ class BillReader(Reader):
         row = decode_object(item)
         if SURPLUS in row:
             raise RefusedError(f"line {self.line} has more cells than the header; quote values that hold the separator")
-        lines = list(self.lines(row))
+        lines = [] if is_total_row(row) else list(self.lines(row))
         for line in lines:
             line.exported_at = self.context.modified_at
             line.scope, line.account, line.description = map(

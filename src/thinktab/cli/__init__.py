@@ -1,6 +1,8 @@
 """The `thinktab` command. Each command imports what it needs when it runs, so that `--help` stays quick."""
 
 import gc
+import io
+import sys
 
 import click
 
@@ -40,6 +42,9 @@ def thinktab() -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe would otherwise have the locale's encoding, which may lack the letters of a label.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         thinktab(prog_name="thinktab")
     finally:

@@ -2,6 +2,7 @@
 
 import errno
 import importlib
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -163,7 +164,7 @@ def perform(home: Home, command: str, steps: Callable[[Job], object], on_progres
 def explain(error: Exception, home: Home) -> str:
     """The cause and the next step."""
     text = str(error).strip()
-    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG) or "No space left" in text:
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG) or re.search("No space left|File too large", text):
         return f"The disk that holds {home.root} is full. Free some space and run again; nothing was lost."
     if "Could not set lock" in text:
         return f"Another program has {home.working} open. Close it, and open {home.published} instead."
