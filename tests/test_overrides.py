@@ -17,7 +17,7 @@ HEADER = "vendor,model,valid_from,valid_to,input_mtok\n"
     [
         HEADER + "openai,gpt-5,2026-10-25,,1.25\n",
         "\ufeffVendor;Model;Valid From;Input Mtok\r\nOpenAI;GPT-5;25.10.2026;1,25\r\n;;;\r\n",
-        'Our contract\n\nVENDOR,MODEL,VALID_FROM,INPUT_MTOK,Notes\nopenai,gpt-5,10/25/2026,"$1.25",from the order form\n',
+        'Our contract\n\nVENDOR,MODEL,VALID_FROM,INPUT_MTOK,Notes\nopenai,gpt-5,10/25/2026,"$1.25",order form\n',
         "vendor\tmodel\tvalid_from\tinput_mtok\nopenai\tgpt-5\t25 Oct 2026\t1.25\n".encode("utf-16"),
     ],
 )

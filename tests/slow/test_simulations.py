@@ -1,4 +1,4 @@
-"""How often the estimates are right. Seeded synthetic calls stand in for the fact, and dbt builds the real models on it."""
+"""How often the estimates are right. Seeded synthetic calls stand in for the fact, under the real models."""
 
 import os
 import subprocess

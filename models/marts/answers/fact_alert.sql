@@ -58,11 +58,12 @@ alerts as (
         'budget_' || budget_status as kind,
         coalesce(task_class, 'total') || ' ' || cast(month as varchar) as subject,
         null as calls,
-        greatest(coalesce(forecast_usd, spent_usd) - budget_usd, 0) as usd_at_stake,
+        if(forecast_usd <= budget_usd, forecast_high_usd, coalesce(forecast_usd, spent_usd)) - budget_usd
+            as usd_at_stake,
         coalesce(task_class, 'Total spend') || ': ' || substr(cast(month as varchar), 1, 7) || ' is heading for $'
         || {{ as_text('coalesce(forecast_usd, spent_usd)', 2) }} || ' against a budget of $'
         || {{ as_text('budget_usd', 2) }}
-        || '.' as message,
+        || coalesce(', and may reach $' || {{ as_text('forecast_high_usd', 2) }}, '') || '.' as message,
         'See what drives it (thinktab show forecast).' as action
     from {{ ref('est_spend_forecast') }}
     where budget_status in ('over', 'at_risk')

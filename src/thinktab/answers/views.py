@@ -144,7 +144,7 @@ VIEWS = {
             figure("Hidden to visible", "hidden_to_visible_ratio", number),
             Column("Reasoning p50 / p95 / p99", _percentiles("reasoning_tokens")),
             figure("Tokens a second", "output_tokens_per_second"),
-            label("Cheaper per token, dearer per call than", "model_that_costs_less", _optional(text)),
+            label("Only looks cheaper than", "model_that_costs_less", _optional(text)),
         ],
         "There are no calls yet.",
     ),

@@ -23,12 +23,18 @@ CONFIG = {
         "ticks": False,
         "title": None,
         "labelPadding": 6,
+        "labelSeparation": 8,
         "labelLimit": 140,
     },
-    "legend": {"orient": "top", "title": None, "labelFontSize": 12},
+    "legend": {
+        "orient": "top",
+        "title": None,
+        "labelFontSize": 12,
+        "layout": {"top": {"bounds": "full", "anchor": "end"}},
+    },
 }
 SHARE_AXIS = {"axis": {"format": "%", "tickCount": 5}, "scale": {"domain": [0, 1]}}
-MONEY_AXIS = {"format": "$,.2~f", "tickCount": 5}
+MONEY_AXIS = {"format": "$,.6~f", "tickCount": 5}
 DATE = {
     "field": "day",
     "type": "temporal",

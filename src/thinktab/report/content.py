@@ -91,7 +91,7 @@ def _add_trends(
     if any(day["measured_cost_usd"] for day in days):
         specs["spend"] = charts.daily_spend(days)
     by_task = series(["task_class"], f"task_class in ({', '.join(map(literal, names))})")
-    names = [name for name in names if any(row["task_class"] == name for row in by_task)]
+    names = [name for name in names if sum(row["task_class"] == name for row in by_task) > 1]
     for number, name in enumerate(names):
         own, changes = ([row for row in rows if row["task_class"] == name] for rows in (by_task, drift))
         specs[f"trend-{number}"] = charts.share_trend(own, changes, (days[0]["day"], days[-1]["day"]))
