@@ -5,7 +5,7 @@ RUN := $(UV) run --locked
 KILLS ?= 100
 export UV_PYTHON_DOWNLOADS := never
 
-.PHONY: demo test lint acceptance test-formats test-faults test-install test-simulations test-trino bench
+.PHONY: demo test lint acceptance test-mutations test-formats test-faults test-install test-simulations test-trino bench
 
 demo: | $(UV)
 	$(RUN) --no-dev thinktab demo
@@ -26,8 +26,11 @@ acceptance: | $(UV)
 	$(RUN) python ../shared/acceptance/check.py recorded replies logs
 	$(RUN) pytest -s tests/slow/test_shared_data.py
 
+test-mutations: | $(UV)
+	ALL_MUTATIONS=1 $(RUN) pytest tests/test_audit.py -k mutation
+
 test-formats: .tools/ccusage .tools/digline | $(UV)
-	$(RUN) --group formats pytest tests/slow/test_real_writers.py tests/slow/test_buckets.py tests/slow/test_ccusage.py
+	$(RUN) --group formats pytest $(patsubst %,tests/slow/test_%.py,recipes real_writers buckets ccusage)
 
 test-faults: | $(UV)
 	KILLS=$(KILLS) $(RUN) pytest -s tests/slow/test_faults.py tests/slow/test_limits.py

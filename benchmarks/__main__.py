@@ -16,7 +16,8 @@ CASES = {
     "readers": readers.readers,
 }
 
-for name in sys.argv[1:] or CASES:
-    print(f"\n== {name}", flush=True)
-    with tempfile.TemporaryDirectory(prefix="thinktab-bench-") as folder:
-        CASES[name](Path(folder))
+if __name__ == "__main__":
+    for name in sys.argv[1:] or CASES:
+        print(f"\n== {name}", flush=True)
+        with tempfile.TemporaryDirectory(prefix="thinktab-bench-") as folder:
+            CASES[name](Path(folder))

@@ -2,7 +2,9 @@
 
 import json
 import os
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import astuple
+from functools import partial
 from itertools import pairwise
 
 import duckdb
@@ -21,8 +23,14 @@ def totals(home, where="true"):
     return inputs.Truth(*counts), float(cost)
 
 
+def history(write, folder, calls_a_day):
+    with ProcessPoolExecutor() as pool:
+        days = list(pool.map(partial(write, folder, calls_a_day), [range(day, day + 1) for day in range(DAYS)]))
+    return inputs.Truth(*map(sum, zip(*map(astuple, days), strict=True)))
+
+
 def first_run(folder, calls):
-    truth = inputs.envelopes(folder / "in", calls // DAYS, range(DAYS))
+    truth = history(inputs.envelopes, folder / "in", calls // DAYS)
     run = thinktab("run", folder / "in", "--json", home=folder / "home")
     assert totals(folder / "home")[0] == truth
     show(f"thinktab run, {calls:,} envelopes", run)
@@ -82,7 +90,7 @@ def five_million(folder):
 
 def agent_logs(folder):
     logs, home, calls_a_day = folder / "in", folder / "home", 3_000_000 // DAYS
-    truth = inputs.claude_code(logs, calls_a_day, range(DAYS))
+    truth = history(inputs.claude_code, logs, calls_a_day)
     show("thinktab load, 3,000,000 Claude Code calls", load := thinktab("load", logs, "--json", home=home))
     show("ccusage", peer := measure(peers.ccusage("claude"), os.environ | {"CLAUDE_CONFIG_DIR": str(logs)}))
     print(f"  -> {load.seconds / peer.seconds:.2f} of ccusage's time")

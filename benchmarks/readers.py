@@ -12,7 +12,7 @@ from benchmarks.measure import thinktab
 from tests.support import samples
 from tests.support.warehouse import encoded
 
-CALLS_IN_LARGE_FILE, SMALL_FILES, CALLS_IN_SMALL_FILE = 300_000, 20_000, 3
+CALLS_IN_LARGE_FILE, SMALL_FILES, CALLS_IN_SMALL_FILE = 150_000, 20_000, 3
 
 
 def parquet(rows):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import dlt
@@ -39,17 +40,19 @@ def land(folder: Path, loads: Sequence[Load], destination: Any) -> None:
         if table == Load.table or any(folder.glob(f"{table}.*.parquet"))
     ]
     # A new working folder each time: dlt would otherwise resume a killed load, into whichever warehouse comes next.
-    pipeline = dlt.pipeline("thinktab", pipelines_dir=str(folder / "dlt"), destination=destination, dataset_name="raw")
-    pipeline.config.restore_from_destination = False
-    logging.getLogger("dlt").setLevel(logging.CRITICAL)
+    # dlt puts that folder's path into SQL unescaped, so it must have no apostrophe.
     try:
-        pipeline.run(resources, loader_file_format="parquet")
+        with TemporaryDirectory(dir=None if "'" in str(folder) else folder) as working:
+            pipeline = dlt.pipeline("thinktab", pipelines_dir=working, destination=destination, dataset_name="raw")
+            pipeline.config.restore_from_destination = False
+            logging.getLogger("dlt").setLevel(logging.CRITICAL)
+            pipeline.run(resources, loader_file_format="parquet")
     except PipelineStepFailed as error:
         cause = error.exception
         while cause.__cause__ or cause.__context__:
             cause = cause.__cause__ or cause.__context__ or cause
         raise ThinktabError(
-            f"The load failed, and nothing of it counts: {str(cause).strip().splitlines()[-1]}"
+            f"The load failed, and nothing of it counts: {str(cause).strip().splitlines()[0]}"
         ) from error
 
 

@@ -1,5 +1,6 @@
 """The audit must catch real mistakes in the models, and then publish nothing."""
 
+import os
 import shutil
 
 import pytest
@@ -32,7 +33,8 @@ def copy(audited, tmp_path):
     return audited.copy(tmp_path)
 
 
-@pytest.mark.parametrize("name", MUTATIONS)
+# Each is a build of its own, so `make test` tries the first two, and `make test-mutations` all.
+@pytest.mark.parametrize("name", list(MUTATIONS)[: None if os.environ.get("ALL_MUTATIONS") else 2])
 def test_a_mutation_fails_the_audit_and_nothing_is_published(copy, tmp_path, name):
     *change, claim = MUTATIONS[name]
     before = copy.home.published.read_bytes()

@@ -27,7 +27,7 @@ def scheduled(shared):
 
 @pytest.fixture
 def night(scheduled, tmp_path):
-    copy = scheduled.copy(tmp_path)
+    copy = scheduled.copy(tmp_path / "l'été [1]")
     shutil.copytree(scheduled.files, copy.files, dirs_exist_ok=True)
     return copy
 
@@ -91,6 +91,7 @@ def test_a_source_that_has_gone_quiet_raises_the_first_alert(night, monkeypatch)
 
 
 def test_the_webhook_hears_of_each_alert_and_failure_once(night, monkeypatch):
+    night.configure("")
     statuses = iter([500, 200, 200])
     with serving(lambda request: (next(statuses), {})) as (url, received):
         monkeypatch.setenv("THINKTAB_WEBHOOK_URL", f"{url}/secret-path")

@@ -1,6 +1,7 @@
 {{ config(pre_hook='{{ delete_pending_traces() }}') }}
 
 -- One pass over traced calls, in order, for agg_trace and est_carried_reasoning.
+-- Of two steps at the same time, the one with more context is taken as the later.
 with steps as (
     select
         trace_id,
@@ -24,7 +25,7 @@ with steps as (
         ) as carried_high
     from {{ ref('fact_llm_call') }}
     where {{ is_pending_trace() }}
-    window in_order as (partition by trace_id order by occurred_at, source_file, source_line, call_key)
+    window in_order as (partition by trace_id order by occurred_at, input_tokens, call_key)
 )
 
 select

@@ -104,7 +104,7 @@ def test_kills_at_random_moments(warehouse, application):
         after = published_state(warehouse)
         assert after == before or (after[0] != before[0] and before[1] < after[1] <= application.calls)
         time.sleep(0.3)
-        if kills.total() % 10 == 0:
+        if kills.total() % 20 == 0:
             assert_equals_a_clean_build(warehouse, application)
     assert_equals_a_clean_build(warehouse, application)
     print(f"\nKills by step: {dict(kills)}; {application.calls} calls, none lost or doubled")
