@@ -11,7 +11,10 @@ from great_expectations.data_context.types.base import (
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
-from great_expectations.expectations.core import ExpectColumnPairValuesAToBeGreaterThanB, ExpectTableRowCountToEqual
+from great_expectations.expectations.core.expect_column_pair_values_a_to_be_greater_than_b import (
+    ExpectColumnPairValuesAToBeGreaterThanB,
+)
+from great_expectations.expectations.core.expect_table_row_count_to_equal import ExpectTableRowCountToEqual
 
 from thinktab.engines import Engine
 from thinktab.expectations.claims import QUERIES

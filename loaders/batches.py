@@ -154,7 +154,7 @@ class ParquetSink:
                 writer.close()
 
     def _write_group(self, shelf: object) -> None:
-        row_type = shelf if isinstance(shelf, type) else UsageRecord
+        row_type = shelf if isinstance(shelf, type) and issubclass(shelf, Row) else UsageRecord
         group = _tidied(row_type, pa.concat_batches(self.batches.pop(shelf)))
         if row_type is UsageRecord:
             self.models |= _models_in(group)
