@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.support.calls import call
 from thinktab import PROJECT_DIR
 
 UV = os.environ.get("UV", "uv")
@@ -45,3 +46,12 @@ def test_the_demo_runs_from_any_folder_and_writes_only_there(tmp_path, install):
     assert (elsewhere / "thinktab-demo/report.html").exists()
     assert installed() == before
     assert not [name for name in ("loaders", "expectations", "models") if any(environment.glob(f"lib/*/*/{name}"))]
+
+
+def test_the_published_file_opens_in_duckdb_1_4(warehouse):
+    warehouse.write("calls.jsonl", [call("one")])
+    warehouse.run()
+    sql = "select reasoning_tokens from fact_llm_call join raw.usage_records on call_key = record_key"
+    program = f"import duckdb, sys; db = duckdb.connect(sys.argv[1], read_only=True); print(db.sql('{sql}').fetchall())"
+    python = [UV, "run", "--no-project", "--isolated", "--with", "duckdb==1.4.*", "python"]
+    assert run(*python, "-c", program, warehouse.home.published).strip() == "[(1760,)]"

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # Control characters, and those that reverse the direction of text.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A cell this wide is prose, and may take several lines.
+WRAP_FROM = 32
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -77,16 +79,33 @@ def print_table(rows: Rows, columns: Sequence["Column"]) -> None:
 
 
 def _print_for_terminal(cells: list[list[str]], columns: Sequence["Column"]) -> None:
+    """A table too wide for the terminal is printed in parts, each with the first column, so that no word is broken."""
     from rich import box
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column in columns:
-        table.add_column(
-            Text(printable(column.title)), justify="right" if column.is_figure else "left", overflow="fold"
-        )
-    for line in cells:
-        table.add_row(*(Text(cell, style="dim italic" if cell == "unknown" else "") for cell in line))
-    Console().print(table)
+    console = Console()
+    widths = [
+        min(max(map(cell_len, (*values, *column.title.split()))), WRAP_FROM)
+        for column, values in zip(columns, zip(*cells, strict=True), strict=True)
+    ]
+    parts = [[0]]
+    for number in range(1, len(columns)):
+        if len(parts[-1]) > 1 and sum(widths[n] + 1 for n in (*parts[-1], number)) > console.width + 1:
+            parts.append([0])
+        parts[-1].append(number)
+    for part in parts:
+        is_tight = sum(widths[number] + 2 for number in part) > console.width + 2
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, int(not is_tight), 0, 0))
+        for number in part:
+            table.add_column(
+                Text(printable(columns[number].title)),
+                justify="right" if columns[number].is_figure else "left",
+                overflow="fold",
+                width=widths[number] if widths[number] < WRAP_FROM else None,
+            )
+        for line in cells:
+            table.add_row(*(Text(line[n], style="dim italic" if line[n] == "unknown" else "") for n in part))
+        console.print(table, *([] if part is parts[-1] else [""]))
