@@ -29,6 +29,8 @@ def write_properties(path, properties):
 class Cluster:
     def __init__(self, folder):
         self.folder, self.port, self.nodes = folder, free_port(), {}
+        # A worker that is started again keeps its address, which the coordinator remembers.
+        self.worker_port = free_port()
         (folder / "plugin").mkdir(parents=True)
         catalogs = {
             "iceberg": {"iceberg.catalog.type": "TESTING_FILE_METASTORE"},
@@ -56,7 +58,7 @@ class Cluster:
             is_coordinator = name == "coordinator"
             properties = {
                 "coordinator": str(is_coordinator).lower(),
-                "http-server.http.port": self.port if is_coordinator else free_port(),
+                "http-server.http.port": self.port if is_coordinator else self.worker_port,
                 "discovery.uri": f"http://127.0.0.1:{self.port}",
                 "node.environment": "test",
                 "node.id": name,
@@ -85,6 +87,8 @@ class Cluster:
             with suppress(trino.exceptions.Error):
                 active = started and self.query("select node_id from system.runtime.nodes where state = 'active'")
                 if active and sorted(name for (name,) in active) == sorted(self.nodes):
+                    # This one has to reach every node.
+                    self.query("select count(*) from system.runtime.tasks")
                     return
             time.sleep(1)
         raise TimeoutError(f"Trino did not start; see the logs in {self.folder}")
