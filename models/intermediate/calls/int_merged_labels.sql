@@ -17,10 +17,11 @@ with members as (
     where identities.duplicate_reason is null or identities.duplicate_reason in ('same_call', 'restates_children')
 ),
 
+-- sqlfluff cannot parse the two-argument lambda that this becomes on DuckDB.
 merged_tags as (
     select
         call_key,
-        {{ merged_objects('tags', 'preference') }} as tags
+        {{ merged_objects('tags', 'preference') }} as tags  -- noqa: PRS
     from members
     where
         tags is not null
