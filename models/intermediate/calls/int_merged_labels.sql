@@ -17,7 +17,7 @@ with members as (
     where identities.duplicate_reason is null or identities.duplicate_reason in ('same_call', 'restates_children')
 ),
 
--- sqlfluff cannot parse the two-argument lambda that this becomes on DuckDB.
+-- The linter cannot parse the two-argument lambda that this becomes on DuckDB.
 merged_tags as (
     select
         call_key,
