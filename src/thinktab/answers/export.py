@@ -42,7 +42,7 @@ FOCUS_ROWS = """
 
 def export(engine: DuckDBEngine, folder: Path, file_format: str, *, totals_only: bool) -> list[Path]:
     with engine.open_published() as db:
-        db.execute("set TimeZone = 'UTC'")
+        db.execute(f"set TimeZone = 'UTC'; set memory_limit = '{engine.settings.memory_mb}MB'")
         if file_format == "focus":
             selects = {"focus": _focus_rows(engine.settings.time_zone)}
         else:
