@@ -25,13 +25,12 @@ from thinktab.loaders.limits import MAX_BROKEN_LINES, MAX_USAGE_BYTES
 from thinktab.loaders.readers import all_readers
 from thinktab.loaders.readers.base import Context, Labels, Reader
 from thinktab.loaders.rows import FROM_ID, FileRow, UsageRecord
-from thinktab.loaders.values import key
+from thinktab.loaders.values import SIGN_BIT, key
 from thinktab.loaders.vendors import guess_vendor, vendor_name
 
 ITEMS_SAMPLED = 1000
 # Spreads lines and the rows within a line over the seeds of the hash.
 ROWS_PER_LINE = 1 << 24
-KEYS = 1 << 64
 PROBLEMS = {BROKEN: "invalid_json", TOO_LONG: "line_too_long", TOO_DEEP: "nested_too_deep"}
 
 
@@ -69,9 +68,11 @@ def read_items(
                 content, last_line = item if len(rows) < 3 else _digest(item), line
             if line <= known_lines:
                 continue
-            row.record_key = xxh3_64_intdigest(content, file_key ^ (line * ROWS_PER_LINE + ordinal)) - KEYS // 2
-            row.read_id, row.source_file = read_id, path
-            row.source_format = row.source_format or reader.name
+            row.record_key = xxh3_64_intdigest(content, file_key ^ (line * ROWS_PER_LINE + ordinal)) - SIGN_BIT
+            row.read_id = read_id
+            row.source_file = path
+            if row.source_format is None:
+                row.source_format = reader.name
             if type(row) is UsageRecord:
                 if not first_line <= line < next_line:
                     labels, first_line, next_line = labels_at(stretches, line)
@@ -136,7 +137,7 @@ def _read_damaged(reader: Reader, item: bytes) -> list[FileRow]:
 
 def _complete(record: UsageRecord, labels: Labels) -> None:
     if record.caller_key == FROM_ID:
-        record.caller_key = None if record.call_id is None else key(record.call_id)
+        record.caller_key = key(record.call_id)
     if record.provider_key == FROM_ID:
         record.provider_key = key(record.provider_id)
     if labels is not NO_LABELS:
@@ -144,8 +145,8 @@ def _complete(record: UsageRecord, labels: Labels) -> None:
         record.surface = record.surface or labels.surface
         record.vendor = record.vendor or labels.vendor
         record.assumed_date = labels.date
-    record.vendor = vendor_name(record.vendor) if type(record.vendor) is str else None
-    if record.vendor is None:
+    record.vendor = vendor = vendor_name(record.vendor) if type(record.vendor) is str else None
+    if vendor is None:
         record.vendor = guess_vendor(record.surface, str(record.model or record.requested_model))
         record.vendor_is_guessed = True
     if record.usage_json and len(record.usage_json) > MAX_USAGE_BYTES:

@@ -15,8 +15,10 @@ from thinktab.loaders.limits import MAX_TAGS_BYTES
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 NAIVE_EPOCH = EPOCH.replace(tzinfo=None)
 MICROSECOND = timedelta(microseconds=1)
+MICROSECONDS_A_DAY = 86_400 * 10**6
 # Epoch numbers are seconds, milliseconds, microseconds or nanoseconds: whichever falls in these years.
 EARLIEST, LATEST = 946_684_800 * 10**6, 7_258_118_400 * 10**6  # 2000 and 2200
+SIGN_BIT = 1 << 63
 
 _from_iso = datetime.fromisoformat
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
@@ -66,10 +68,16 @@ def instant(value: object, spelling: Spelling = PLAIN) -> int | None:
             moment = _from_iso(value)
         except ValueError:
             return _spelled_instant(value.strip(), spelling)
-        if value.isdigit() and len(value) > len("YYYYMMDD"):
+        if moment.tzinfo:
+            since = moment - EPOCH
+        elif value.isdigit() and len(value) > len("YYYYMMDD"):
             return instant(int(value))
-        microseconds = (moment - (EPOCH if moment.tzinfo else NAIVE_EPOCH)) // MICROSECOND
+        else:
+            since = moment - NAIVE_EPOCH
+        microseconds = since.days * MICROSECONDS_A_DAY + since.seconds * 10**6 + since.microseconds
         return microseconds if EARLIEST <= microseconds < LATEST else None
+    if value is None:
+        return None
     if type(value) is int or (type(value) is float and 0 < value < 1e30):
         for per_second in (1, 10**3, 10**6, 10**9):
             if EARLIEST <= (microseconds := round(value * 10**6) // per_second) < LATEST:
@@ -139,7 +147,7 @@ def amount(value: object, spelling: Spelling = PLAIN) -> Decimal | None:
 
 def key(identifier: object) -> int | None:
     """A signed 64-bit hash. The same id gives the same key in every format."""
-    return xxh3_64_intdigest(str(identifier).encode()) - (1 << 63) if identifier else None
+    return xxh3_64_intdigest(f"{identifier}".encode()) - SIGN_BIT if identifier else None
 
 
 def tags_json(tags: Any) -> bytes | None:

@@ -36,7 +36,7 @@ def layout_of(head: bytes) -> str:
     start = head[:4096].removeprefix(BOM).lstrip()
     if re.match(rb"\[\s*(\{|\[|\]|$)|\{\s*\n", start):
         return "document"
-    if start[:1] == b"{" and b"}\r{" in head and b"\n" not in head:
+    if start[:1] == b"{" and b"\n" not in head and b"}\r{" in head:
         return "document"
     if re.search(rb"^data: ?\{", start, re.MULTILINE):
         return "events"

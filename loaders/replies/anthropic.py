@@ -6,6 +6,7 @@ from msgspec import Raw, Struct, json
 
 from thinktab.loaders.replies.content import (
     ABSENT,
+    Blocks,
     block_types,
     count_blocks,
     decode_each,
@@ -20,7 +21,7 @@ class Message(Struct, gc=False):
     id: Any = None
     model: Any = None
     stop_reason: Any = None
-    content: Any = None
+    content: Blocks = None
     usage: Raw = ABSENT
 
 
@@ -73,7 +74,7 @@ def message_record(message: Message, usage: bytes | None, kinds: list[Any] | Non
         finish_reason=message.stop_reason,
         content_blocks=None if kinds is None else count_blocks(kinds),
     )
-    if usage and b'"model"' in usage:
+    if usage and usage.find(b'"model"') > 0:
         # Picked out here so that its price can be looked up before the build.
         models = (iteration.get("model") for iteration in objects(json.decode(usage).get("iterations")))
         record.iteration_model = next((model for model in models if model and model != message.model), None)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 T = TypeVar("T")
 
@@ -22,6 +22,20 @@ COMMON_KINDS = {
 }
 _KIND_OF = {name: kind for kind, names in COMMON_KINDS.items() for name in names}
 _TYPE_NAME = re.compile(r"[a-z][a-zA-Z]{0,23}(_[a-z]{1,16}){0,6}")
+
+
+# Where only a part of an object is wanted, it is decoded as a Struct, which passes over the text in it.
+# Any other value may stand in its place: an odd reply is still a billed call.
+Scalar = str | int | float | bool | None
+NoObject = list[Any] | Scalar
+NoList = dict[str, Any] | Scalar
+
+
+class Block(Struct, gc=False):
+    type: Any = None
+
+
+Blocks = list[Block | NoObject] | NoList
 
 
 def json_object(raw: Raw) -> bytes | None:
@@ -67,5 +81,5 @@ def _count_blocks(*kinds: object) -> bytes:
     return msgspec.json.encode(dict(Counter(names)), order="sorted")
 
 
-def block_types(blocks: Any) -> list[Any]:
-    return [block.get("type") for block in blocks if type(block) is dict] if type(blocks) is list else []
+def block_types(blocks: Blocks) -> list[Any]:
+    return [block.type for block in blocks if type(block) is Block] if type(blocks) is list else []

@@ -78,7 +78,7 @@ def _add_chunk(chunk: Reply, record: UsageRecord, kinds: list[str]) -> int:
     """Returns how many search queries the chunk lists."""
     # The last usage is taken whole: with built-in tools, a count can fall between chunks.
     usage = json_object(chunk.usageMetadata or chunk.usage_metadata)
-    if usage and (record.usage_json is None or b"ount" in usage):
+    if usage and (record.usage_json is None or usage.find(b"ount") > 0):
         record.usage_json = usage
     record.provider_id = chunk.responseId or chunk.response_id or record.provider_id
     record.model = chunk.modelVersion or chunk.model_version or record.model

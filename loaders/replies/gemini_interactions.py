@@ -6,6 +6,7 @@ from msgspec import Raw, Struct, json
 
 from thinktab.loaders.replies.content import (
     ABSENT,
+    Blocks,
     block_types,
     count_blocks,
     decode_each,
@@ -22,8 +23,8 @@ class Interaction(Struct, gc=False):
     created: Any = None
     status: Any = None
     service_tier: Any = None
-    steps: Any = None
-    outputs: Any = None
+    steps: Blocks = None
+    outputs: Blocks = None
     usage: Raw = ABSENT
 
 

@@ -6,6 +6,9 @@ from msgspec import Raw, Struct, json
 
 from thinktab.loaders.replies.content import (
     ABSENT,
+    Blocks,
+    NoList,
+    NoObject,
     block_types,
     count_blocks,
     decode_each,
@@ -16,18 +19,35 @@ from thinktab.loaders.replies.content import (
 from thinktab.loaders.rows import UsageRecord
 from thinktab.loaders.values import instant
 
-THINKING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
-OTHER_FIELDS = frozenset([*THINKING_FIELDS, "extra_content", "tool_calls", "function_call", "audio"])
+
+class Message(Struct, gc=False):
+    content: Blocks = None
+    reasoning_content: Any = None
+    reasoning: Any = None
+    reasoning_details: Any = None
+    extra_content: Any = None
+    tool_calls: Any = None
+    function_call: Any = None
+    audio: Any = None
+
+
+class Choice(Struct, gc=False):
+    """A reply's has `message`, a chunk's has `delta`, and a legacy completion's has `text`."""
+
+    message: Message | NoObject = None
+    delta: Message | NoObject = None
+    text: Blocks = None
+    finish_reason: Any = None
 
 
 class Completion(Struct, gc=False):
     id: Any = None
     model: Any = None
+    choices: list[Choice | NoObject] | NoList = None
+    usage: Raw = ABSENT
     created: Any = None
     service_tier: Any = None
-    choices: Any = None
     x_groq: Any = None
-    usage: Raw = ABSENT
 
 
 decode = json.Decoder(Completion).decode
@@ -36,7 +56,7 @@ decode = json.Decoder(Completion).decode
 def read_reply(body: Raw) -> UsageRecord:
     reply = decode(body)
     kinds: list[Any] = []
-    finish_reason = _add_choices(reply, "message", kinds)
+    finish_reason = _add_choices(reply, kinds, is_chunk=False)
     return UsageRecord(
         dialect="openai_chat",
         usage_json=_usage(reply),
@@ -59,7 +79,7 @@ def read_stream(events: list[Raw]) -> UsageRecord:
         record.provider_id = record.provider_id or chunk.id
         record.model = chunk.model or record.model
         record.service_tier = chunk.service_tier or record.service_tier
-        record.finish_reason = _add_choices(chunk, "delta", kinds) or record.finish_reason
+        record.finish_reason = _add_choices(chunk, kinds, is_chunk=True) or record.finish_reason
         created = created or chunk.created
         # Usage sent with no choices is the closing chunk; usage beside unfinished choices is a running count.
         record.is_floor = record.finish_reason is None and (bool(chunk.choices) or record.usage_json is None)
@@ -76,27 +96,28 @@ def _usage(reply: Completion) -> bytes | None:
     return json.encode(groq_usage) if type(groq_usage) is dict else None
 
 
-def _add_choices(reply: Completion, part: str, kinds: list[Any]) -> Any:
+def _add_choices(reply: Completion, kinds: list[Any], *, is_chunk: bool) -> Any:
     """Note the kinds of content in each choice, and return the finish reason."""
     finish_reason = None
-    for choice in objects(reply.choices):
-        finish_reason = choice.get("finish_reason") or finish_reason
-        message = choice.get(part)
-        if type(message) is not dict:
-            message = {"content": choice.get("text")}
-        content = message.get("content")
+    for choice in reply.choices if type(reply.choices) is list else ():
+        if type(choice) is not Choice:
+            continue
+        finish_reason = choice.finish_reason or finish_reason
+        message = choice.delta if is_chunk else choice.message
+        if type(message) is not Message:
+            message = Message(choice.text)
+        content = message.content
         if type(content) is not str:
             kinds += block_types(content)
         elif "<think>" in content[:100]:
             kinds += ["thinking", "text"] if content.partition("</think>")[2].strip() else ["thinking"]
         elif content:
             kinds.append("text")
-        if not OTHER_FIELDS.isdisjoint(message):
-            kinds += _other_kinds(message)
+        thought = message.reasoning_content or message.reasoning or message.reasoning_details
+        if thought or (message.extra_content and member(message.extra_content, "google", "thought_signature")):
+            kinds.append("thinking")
+        if message.tool_calls or message.function_call:
+            kinds += ["tool_call"] * (len(objects(message.tool_calls)) + bool(message.function_call))
+        if message.audio:
+            kinds.append("audio")
     return finish_reason
-
-
-def _other_kinds(message: dict[str, Any]) -> list[str]:
-    thought = any(map(message.get, THINKING_FIELDS)) or member(message, "extra_content", "google", "thought_signature")
-    calls = len(objects(message.get("tool_calls"))) + bool(message.get("function_call"))
-    return ["thinking"] * bool(thought) + ["tool_call"] * calls + ["audio"] * bool(message.get("audio"))

@@ -6,6 +6,7 @@ from msgspec import Raw, Struct, json
 
 from thinktab.loaders.replies.content import (
     ABSENT,
+    Blocks,
     block_types,
     count_blocks,
     decode_each,
@@ -29,7 +30,7 @@ class Response(Struct, gc=False):
     status_details: Any = None
     service_tier: Any = None
     reasoning: Any = None
-    output: Any = None
+    output: Blocks = None
     usage: Raw = ABSENT
     tool_usage: Raw = ABSENT
     response: Raw = ABSENT
@@ -58,6 +59,7 @@ def _record(outer: Response) -> UsageRecord:
     reply = decode(outer.response) if outer.response and json_object(outer.response) else outer
     tool_usage = json_object(reply.tool_usage) if reply.tool_usage else None
     is_final = reply.status not in UNFINISHED
+    stop = reply.incomplete_details or reply.status_details
     return UsageRecord(
         dialect="openai_responses",
         # xAI's realtime events keep usage beside the response.
@@ -67,8 +69,8 @@ def _record(outer: Response) -> UsageRecord:
         model=reply.model,
         occurred_at=instant(reply.created_at),
         service_tier=reply.service_tier,
-        effort=member(reply.reasoning, "effort"),
-        finish_reason=member(reply.incomplete_details or reply.status_details, "reason") or reply.status,
+        effort=member(reply.reasoning, "effort") if reply.reasoning else None,
+        finish_reason=(stop and member(stop, "reason")) or reply.status,
         content_blocks=None if reply.output is None else count_blocks(block_types(reply.output)),
         is_final=is_final,
         is_floor=not is_final,
