@@ -8,12 +8,22 @@ from typing import Any
 
 import dlt
 from dlt.common.libs.pyarrow import py_arrow_to_table_schema_columns
+from dlt.destinations.impl.duckdb.factory import DuckDbTypeMapper
 from dlt.pipeline.exceptions import PipelineStepFailed
 
 from thinktab.errors import ThinktabError
 from thinktab.loaders.batches import ParquetSink, arrow_schema
 from thinktab.loaders.files.opening import bucket
 from thinktab.loaders.rows import RAW_TABLES, Load
+
+# Left to itself, DuckDB spends half of a load on these columns, and the file is no smaller for it.
+COMPRESSION = {"usage_json": "zstd", "call_id": "uncompressed", "provider_id": "uncompressed"}
+
+
+class CompressingTypes(DuckDbTypeMapper):
+    def to_destination_type(self, column: Any, table: Any) -> str:
+        method = COMPRESSION.get(column["name"])
+        return super().to_destination_type(column, table) + (f" using compression {method}" if method else "")
 
 
 def land(folder: Path, loads: Sequence[Load], destination: Any) -> None:
@@ -54,6 +64,10 @@ def land(folder: Path, loads: Sequence[Load], destination: Any) -> None:
         raise ThinktabError(
             f"The load failed, and nothing of it counts: {str(cause).strip().splitlines()[0]}"
         ) from error
+
+
+def land_in_duckdb(folder: Path, loads: Sequence[Load], connection: Any) -> None:
+    land(folder, loads, dlt.destinations.duckdb(connection, type_mapper=CompressingTypes))
 
 
 def land_as_files(folder: Path, loads: Sequence[Load], url: str, loader: str) -> None:
