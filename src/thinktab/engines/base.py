@@ -86,6 +86,12 @@ class Engine(ABC):
     def audit_connection(self) -> tuple[str, dict[str, Any]]:
         """For SQLAlchemy: the working tables' URL, and arguments for its engine."""
 
+    def prepare_to_publish(self) -> None:  # noqa: B027
+        """Begin, in the background, whatever part of publishing does not need the build."""
+
+    def close(self) -> None:  # noqa: B027
+        """Drop what was prepared and not published."""
+
     def qualified(self, sql: str) -> str:
         """SQL that names raw tables as `raw.*`, as this engine needs it."""
         return sql

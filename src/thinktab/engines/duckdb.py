@@ -1,11 +1,9 @@
 """The default engine: a private DuckDB file to build in, and a read-only copy of it to publish."""
 
-import os
-import shutil
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +17,7 @@ from thinktab.engines.base import (
     literal,
     named_rows,
 )
+from thinktab.engines.draft import PRIVATE, Draft
 from thinktab.errors import ThinktabError
 
 if TYPE_CHECKING:
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from thinktab.loaders.rows import Load
 
 READ_ONLY = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
-PRIVATE = stat.S_IRUSR | stat.S_IWUSR
 
 
 class DuckDBEngine(Engine):
@@ -49,6 +47,10 @@ class DuckDBEngine(Engine):
             "checkpoint_threshold": "256MB",
             "write_buffer_row_group_count": 1,
         }
+
+    @cached_property
+    def draft(self) -> Draft:
+        return Draft(self.home.cache / "copy.duckdb")
 
     def _connect(self) -> duckdb.DuckDBPyConnection:
         if not self.home.working.exists() and self.home.published.exists():
@@ -97,12 +99,17 @@ class DuckDBEngine(Engine):
             return recall(query) if is_loaded else Memory()
 
     def land(self, folder: Path, loads: Sequence["Load"]) -> None:
-        import dlt
-
-        from thinktab.loaders.landing import land
+        from thinktab.loaders.landing import land_in_duckdb
 
         with self._connect() as db:
-            land(folder, loads, dlt.destinations.duckdb(db))
+            land_in_duckdb(folder, loads, db)
+
+    def prepare_to_publish(self) -> None:
+        if self.is_published():
+            self.draft.start_from(self.home.published)
+
+    def close(self) -> None:
+        self.draft.discard()
 
     def publish(self) -> None:
         """Open readers keep the snapshot that they have; new ones get this one."""
@@ -128,20 +135,9 @@ class DuckDBEngine(Engine):
         return url, arguments
 
     def _copy(self, source: Path, target: Path, mode: int) -> None:
-        copy = self.home.cache / "copy.duckdb"
-        copy.unlink(missing_ok=True)
-        try:
-            shutil.copyfile(source, copy)
-            with copy.open("rb+") as file:
-                os.fsync(file.fileno())
-            copy.chmod(mode)
-            # A log left by a writer that crashed would be replayed over the new file.
-            target.with_name(f"{target.name}.wal").unlink(missing_ok=True)
-            if os.name == "nt" and target.exists():
-                target.chmod(PRIVATE)
-            copy.replace(target)
-        finally:
-            copy.unlink(missing_ok=True)
+        # A log left by a writer that crashed would be replayed over the new file.
+        target.with_name(f"{target.name}.wal").unlink(missing_ok=True)
+        self.draft.replace(target, source, mode)
 
 
 def _fetch(db: duckdb.DuckDBPyConnection, sql: str) -> Rows:

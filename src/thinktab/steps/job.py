@@ -78,6 +78,7 @@ class Job:
         with self._step("build"):
             building = self.builder.start(full_refresh=full_refresh)
             if will_check:
+                self.engine.prepare_to_publish()
                 # Great Expectations takes seconds to import, and this process has nothing else to do meanwhile.
                 importlib.import_module("thinktab.expectations.audit")
             self.builder.wait(building)
@@ -152,6 +153,7 @@ def perform(home: Home, command: str, steps: Callable[[Job], object], on_progres
         finally:
             if job:
                 job.builder.close()
+                job.engine.close()
         summary.seconds = round(time.perf_counter() - started, 2)
         # A full disk must not hide the failure that it caused.
         with suppress(OSError):
