@@ -34,8 +34,7 @@ def counts_match_raw(scope: Scope, engine: str) -> str:
     )
     return f"""
         with paired as (
-            select facts.*, dialect, {sent_counts(engine)},
-                strpos(usage_json, '"iterations"') + strpos(usage_json, '"other_output"') > 0 as has_parts
+            select facts.*, dialect, usage_json, {sent_counts(engine)}
             from raw.usage_records as records
             inner join {facts} as facts on records.record_key = facts.call_key
             where {scope.read_filter} and read_id in ({CURRENT_READS})
@@ -66,10 +65,11 @@ def counts_match_raw(scope: Scope, engine: str) -> str:
             when total_check = 'odd' and raw_reasoning > 0 and output_tokens > raw_total - input_tokens
                 and raw_total - input_tokens in (raw_output, raw_output + raw_reasoning)
                 then 'reasoning is in output once'
-            when output_basis != 'from_total' and not has_parts and output_tokens != raw_output and (
+            when output_basis != 'from_total' and output_tokens != raw_output and (
                 output_tokens not in (coalesce(raw_reasoning, 0), raw_output + coalesce(raw_reasoning, 0))
                 or (dialect in ('anthropic', 'cohere') and shape_basis = 'shape_table')
-            ) then 'reasoning is in output once'
+            ) and usage_json not like '%"iterations"%' and usage_json not like '%"other_output"%'
+                then 'reasoning is in output once'
         end as claim
         from compared
     """

@@ -1,4 +1,5 @@
 {# Text columns from a usage object, as `column_name='dotted.path'`. The object is parsed once.
+   A path has no array index, and does not go on from another path.
    With any_case, `promptTokenCount` also finds an SDK's `prompt_token_count`. #}
 {% macro usage_fields(any_case=false) %}
     {%- set document = fold_case('usage_json') if any_case else 'usage_json' -%}
@@ -18,12 +19,19 @@
     {{ adapter.dispatch('json_texts')(document, [path])[0] }}
 {%- endmacro %}
 
-{# DuckDB evaluates a repeated expression once, so every column indexes the same list. #}
+{# The paths become one nested struct, which is filled in one pass. DuckDB evaluates a repeated expression once. #}
 {% macro duckdb__json_texts(document, paths) %}
-    {%- set all_paths = "['$." ~ paths | join("', '$.") ~ "']" -%}
-    {%- set values = [] -%}
+    {%- if paths | length == 1 -%}
+        {{ return(['json_extract_string(' ~ document ~ ", '$." ~ paths[0] ~ "')"]) }}
+    {%- endif -%}
+    {%- set structure, values = {}, [] -%}
     {%- for path in paths -%}
-        {%- do values.append('json_extract_string(' ~ document ~ ', ' ~ all_paths ~ ')[' ~ loop.index ~ ']') -%}
+        {%- set names, level = path.split('.'), namespace(fields=structure) -%}
+        {%- for name in names[:-1] %}{% set level.fields = level.fields.setdefault(name, {}) %}{% endfor -%}
+        {%- do level.fields.update({names[-1]: 'varchar'}) -%}
+    {%- endfor -%}
+    {%- for path in paths -%}
+        {%- do values.append('json_transform(' ~ document ~ ", '" ~ tojson(structure) ~ "')." ~ path) -%}
     {%- endfor -%}
     {{ return(values) }}
 {% endmacro %}

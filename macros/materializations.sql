@@ -9,14 +9,40 @@
     {{ return(replace_in_place('table', create_table_as(false, this, sql))) }}
 {% endmaterialization %}
 
+{# A changed model is replayed, so an append needs no temporary table to compare columns with. #}
+{% materialization incremental, adapter='duckdb', supported_languages=['sql', 'python'] %}
+    {%- if model.language != 'sql' or config.get('incremental_strategy') != 'append' -%}
+        {{ return(dbt.materialization_incremental_duckdb()) }}
+    {%- elif is_incremental() -%}
+        {{ return(write_relation('table', 'insert into ' ~ this ~ ' by name (\n' ~ sql ~ '\n)')) }}
+    {%- endif -%}
+    {{ return(replace_in_place('table', create_table_as(false, this, sql))) }}
+{% endmaterialization %}
+
+{# For a wide model that one reader needs whole and the others need a few rows of. As a view it is not written,
+   but each reader plans and starts it again, which on DuckDB takes as long as writing a million rows. #}
+{% materialization table_unless_large, adapter='duckdb' %}
+    {%- set records = run_query('select count(*) from ' ~ this.replace_path(identifier='pending_links')).rows[0][0] -%}
+    {%- if records > var('large_build_records') -%}
+        {{ return(materialization_view_duckdb()) }}
+    {%- endif -%}
+    {{ return(materialization_table_duckdb()) }}
+{% endmaterialization %}
+
+{% materialization table_unless_large, adapter='trino' %}
+    {{ return(dbt.materialization_table_trino()) }}
+{% endmaterialization %}
+
 {% macro replace_in_place(kind, create) %}
-    {%- set relation, existing = this.incorporate(type=kind), load_cached_relation(this) -%}
+    {%- set existing = load_cached_relation(this) -%}
+    {{ return(write_relation(kind, ('drop ' ~ existing.type ~ ' ' ~ existing ~ ';' if existing else '') ~ create)) }}
+{% endmacro %}
+
+{% macro write_relation(kind, statements) %}
+    {%- set relation = this.incorporate(type=kind) -%}
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks) }}
-    {% call statement('main') %}
-        {% if existing %}drop {{ existing.type }} {{ existing }};{% endif %}
-        {{ create }}
-    {% endcall %}
+    {% call statement('main') %}{{ statements }}{% endcall %}
     {{ run_hooks(post_hooks) }}
     {% do persist_docs(relation, model) %}
     {% do adapter.commit() %}

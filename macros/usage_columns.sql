@@ -1,6 +1,6 @@
 {# What every staging model passes on unchanged: all of a record but its JSON. #}
 {% macro record_columns() -%}
-    read_id, record_key, link_key, caller_key, provider_key, span_key, source_format, source_file, source_line,
+    read_id, record_key, may_repeat, caller_key, provider_key, span_key, source_format, source_file, source_line,
     reporter, problem, content_blocks, is_final, revision, is_floor, is_replay, total_of_calls,
     call_id, provider_id, occurred_at, call_date, vendor, vendor_is_guessed, surface, model, requested_model,
     iteration_model, is_batch, service_tier, finish_reason,
@@ -10,7 +10,7 @@
 {# Gemini gives its counts by modality in lists, in either letter case. #}
 {% macro modality_count(list_name, modality, count_name='tokenCount') -%}
     case
-        when strpos(usage_json, '{{ modality | upper }}') > 0 or strpos(usage_json, '"{{ modality }}"') > 0
+        when strpos(usage_json, '{{ modality | upper }}') > 0 or strpos(usage_json, '{{ modality }}"') > 0
             then {{ sum_of_elements(
                 fold_case('usage_json'), list_name | replace('_', '') | lower, count_name | lower, modality,
                 only=json_text('element', 'modality') ~ " = '" ~ modality ~ "'"
@@ -20,7 +20,7 @@
 
 {# How many content blocks of a kind the reply had; null for none. #}
 {% macro block_count(kind) -%}
-    case when strpos(content_blocks, '"{{ kind }}"') > 0 then {{ token_count(json_text('content_blocks', kind)) }} end
+    case when strpos(content_blocks, '{{ kind }}') > 0 then {{ token_count(json_text('content_blocks', kind)) }} end
 {%- endmacro %}
 
 {# Anthropic's counts over `usage.iterations`, where they are more than a copy of the top-level counts. #}

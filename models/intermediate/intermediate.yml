@@ -3,7 +3,8 @@ models:
   - {name: int_reported, description: "One row per pending record, with its counts as sent and its shape row."}
   - {name: int_spans, description: "One row per span of the pending traces, with its parent."}
   - {name: int_restating_spans, description: One row per span that has a descendant with usage.}
-  - {name: int_identities, description: One row per record that may repeat another.}
+  - {name: int_repeat_candidates, description: "One row per pending record that may repeat another, with its counts."}
+  - {name: int_identities, description: "One row per such record: which call it is, and whether it is the best."}
   - {name: int_merged_labels, description: One row per call among those records.}
   - {name: int_merged_calls, description: "One row per pending call, rejected ones included."}
   - {name: int_task_matches, description: One row per combination of labels that a task rule matches.}
@@ -24,12 +25,10 @@ unit_tests:
   - name: rule_7_a_shared_id_merges_unless_two_final_records_disagree
     model: int_identities
     given:
-      - input: ref('int_restating_spans')
-        rows: []
-      - input: ref('int_counts')
+      - input: ref('int_repeat_candidates')
         format: csv
         rows: |
-          read_id,record_key,link_key,vendor,vendor_is_guessed,reporter,is_final,is_floor,is_replay,input_tokens,output_tokens
+          read_id,record_key,link_key,vendor,vendor_is_guessed,reporter,is_final,is_floor,is_restatement,input_tokens,output_tokens
           1,11,1,openai,false,provider,false,true,false,10,1
           1,12,1,openai,false,provider,true,false,false,10,50
           1,13,1,openai,false,litellm,true,false,false,10,55

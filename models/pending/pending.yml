@@ -5,6 +5,8 @@ models:
     description: One row. Says whether this build replays all of history.
   - name: pending_links
     description: One row per raw record that this build derives, or whose facts it deletes.
+  - name: pending_repeats
+    description: One row per pending record that may be the same call as another.
   - name: pending_records
     description: The raw records that this build derives. Every staging model of usage reads this.
   - name: pending_traces

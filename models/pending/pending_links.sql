@@ -28,15 +28,14 @@ records as {{ not_materialized() }} (
         records.record_key,
         records.caller_key,
         records.span_key,
-        records.dialect,
-        records.occurred_at,
-        records.assumed_date,
+        records.is_replay,
+        records.call_date,
         records.iteration_model,
         reads.is_replaced,
         reads.is_new,
         coalesce(records.model, records.requested_model) as model,
         case when unreliable_ids.vendor is null then records.provider_key end as provider_key
-    from {{ source('raw', 'usage_records') }} as records
+    from {{ ref('stg_usage_records') }} as records
     inner join reads on records.read_id = reads.read_id
     left join {{ ref('unreliable_ids') }} as unreliable_ids on records.vendor = unreliable_ids.vendor
     -- A replaced record is pending once more, so that what was derived from it is deleted.
@@ -102,12 +101,11 @@ select
     linked.read_id,
     linked.record_key,
     linked.link_key,
-    linked.dialect,
+    linked.span_key,
+    linked.is_replay,
     linked.is_replaced,
-    coalesce({{ date_in_zone(as_instant('linked.occurred_at'), 'settings.time_zone') }}, linked.assumed_date)
-        as call_date
+    linked.call_date
 from linked
-cross join {{ ref('stg_settings') }} as settings
 {% if not should_full_refresh() %}
     where linked.link_key in (select touched_links.link_key from touched_links)
 {% endif %}

@@ -1,6 +1,7 @@
 models:
   - {name: stg_loads, description: One row per completed load.}
   - {name: stg_file_reads, description: "One row per read of a file whose rows count, or did until it was replaced."}
+  - {name: stg_usage_records, description: "One row per raw record, with its date in the reporting time zone."}
   - {name: stg_bill_lines, description: One row per line of every export. A day may be in several exports.}
   - {name: stg_settings, description: "One row: the settings that the models use."}
   - {name: stg_shapes, description: "One row per shape row, bundled or the user's."}

@@ -1,4 +1,4 @@
-{{ config(materialized='table') }}
+{{ config(materialized='table_unless_large') }}
 
 {% set reported_counts = [
     'reported_input_tokens', 'reported_tool_prompt_tokens', 'reported_cache_read_tokens',
@@ -145,7 +145,7 @@ judged as (
 select
     read_id,
     record_key,
-    link_key,
+    may_repeat,
     caller_key,
     span_key,
     source_format,

@@ -4,23 +4,14 @@
 -- another is a call by itself, and is not listed.
 with candidates as (
     select
-        counts.*,
-        counts.is_replay or restating.span_key is not null as is_restatement,
-        coalesce(counts.rejection, 'reasoning_exceeds_output') = 'reasoning_exceeds_output' as has_counts,
+        *,
+        coalesce(rejection, 'reasoning_exceeds_output') = 'reasoning_exceeds_output' as has_counts,
         -- The same line of the same file can land twice, through copies that then grew apart.
         row_number() over (
-            partition by counts.record_key
-            order by
-                counts.vendor_is_guessed, counts.task_class is null, counts.call_date is null,
-                counts.source_file, counts.read_id desc
+            partition by record_key
+            order by vendor_is_guessed, task_class is null, call_date is null, source_file, read_id desc
         ) as copy_number
-    from {{ ref('int_counts') }} as counts
-    left join {{ ref('int_restating_spans') }} as restating on counts.span_key = restating.span_key
-    where
-        counts.is_replay
-        or restating.span_key is not null
-        or counts.link_key in (select link_key from {{ ref('int_counts') }} group by link_key having count(*) > 1)
-        or counts.record_key in (select record_key from {{ ref('int_counts') }} group by record_key having count(*) > 1)
+    from {{ ref('int_repeat_candidates') }}
 ),
 
 -- Records of different vendors are different calls, but a guessed vendor gives way to a stated one.

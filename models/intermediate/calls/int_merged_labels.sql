@@ -12,7 +12,7 @@ with members as (
         identities.call_key,
         identities.preference
     from {{ ref('int_identities') }} as identities
-    inner join {{ ref('int_counts') }} as counts
+    inner join {{ ref('int_repeat_candidates') }} as counts
         on identities.read_id = counts.read_id and identities.record_key = counts.record_key
     where identities.duplicate_reason is null or identities.duplicate_reason in ('same_call', 'restates_children')
 ),

@@ -12,7 +12,7 @@ where
         where reads.replaced_in_load_id is null
     )
     and trace_id in (
-        select counts.trace_id from {{ ref('int_counts') }} as counts
-        where counts.span_key is not null
+        select records.trace_id from {{ ref('pending_records') }} as records
+        where records.span_key is not null
     )
 group by span_key

@@ -13,7 +13,7 @@ with calls as (
         cast(output_tokens as double) as output
     from {{ ref('fact_llm_call') }}
     where
-        case when strpos(tags, '"experiment"') > 0 then lower({{ json_text('tags', 'thinking') }}) end
+        case when strpos(tags, 'experiment') > 0 then lower({{ json_text('tags', 'thinking') }}) end
         in ('on', 'true', 'off', 'false')
 ),
 

@@ -11,6 +11,6 @@ select
     counts.source_file,
     counts.source_line
 from {{ ref('int_identities') }} as identities
-inner join {{ ref('int_counts') }} as counts
+inner join {{ ref('int_repeat_candidates') }} as counts
     on identities.read_id = counts.read_id and identities.record_key = counts.record_key
 where identities.duplicate_reason is not null

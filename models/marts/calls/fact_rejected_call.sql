@@ -1,6 +1,20 @@
 {{ config(materialized='incremental', pre_hook="{{ delete_pending_records('call_key') }}") }}
 
--- depends_on: {{ ref('pending_links') }}
+-- Only the records that became neither calls nor duplicates need their usage parsed again.
+with leftovers as (
+    select links.record_key
+    from {{ ref('pending_links') }} as links
+    left join (select call_key from {{ ref('fact_llm_call') }} where {{ is_pending_day() }}) as calls
+        on links.record_key = calls.call_key
+    left join {{ ref('int_identities') }} as duplicates
+        on links.record_key = duplicates.record_key and duplicates.duplicate_reason != 'same_line'
+    where calls.call_key is null and duplicates.record_key is null
+
+    union all
+
+    -- DuckDB hands the keys down to the scan of raw only if there is at least one.
+    select 0 as record_key
+)
 
 select
     call_key,
@@ -38,4 +52,4 @@ select
     source_file,
     source_line
 from {{ ref('int_calls') }}
-where rejection is not null
+where rejection is not null and call_key in (select leftovers.record_key from leftovers)

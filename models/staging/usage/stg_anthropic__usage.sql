@@ -19,8 +19,9 @@ with sent as (
         ) }},
         -- Claude Code lists one plain iteration on every call, which is not worth parsing.
         case
+            when strpos(usage_json, 'iterations') = 0 then null
             when usage_json like '%"iterations"%"output_tokens"%"output_tokens"%' then usage_json
-            when usage_json like '%"iterations"%' and usage_json not like '%"message"%' then usage_json
+            when usage_json not like '%"message"%' then usage_json
         end as iterations_json
     from {{ ref('pending_records') }}
     where dialect = 'anthropic'

@@ -8,13 +8,14 @@ with sent as (
             titan_input='inputTextTokenCount',
             output='outputTokens',
             output_count='outputTokenCount',
-            titan_output='results[0].tokenCount',
             total='totalTokens',
             cache_read='cacheReadInputTokens',
             cache_read_count='cacheReadInputTokenCount',
             cache_write='cacheWriteInputTokens',
             cache_write_count='cacheWriteInputTokenCount',
-        ) }}
+        ) }},
+        case when strpos(usage_json, 'results') > 0 then {{ json_text('usage_json', 'results[0].tokenCount') }} end
+            as titan_output
     from {{ ref('pending_records') }}
     where dialect = 'bedrock'
 )

@@ -24,7 +24,6 @@ with sent as (
             openrouter_searches='server_tool_use_details.web_search_requests',
             tier='service_tier',
             cost='cost',
-            total_cost='cost.total_cost',
             ticks='cost_in_usd_ticks',
         ) }}
     from {{ ref('pending_records') }}
@@ -47,6 +46,9 @@ select
     {{ token_count('citations') }} as citation_tokens,
     {{ token_count('coalesce(searches, openrouter_searches)') }} as web_searches,
     tier as reported_service_tier,
-    try_cast(coalesce(total_cost, cost) as double) as reported_cost_usd,
+    coalesce(
+        try_cast(cost as double),
+        case when cost is not null then try_cast({{ json_text('usage_json', 'cost.total_cost') }} as double) end
+    ) as reported_cost_usd,
     try_cast(ticks as double) as reported_cost_ticks
 from sent

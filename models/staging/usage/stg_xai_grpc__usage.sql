@@ -10,8 +10,8 @@ with sent as (
             reasoning='reasoning_tokens',
             total='total_tokens',
             ticks='cost_in_usd_ticks',
-            first_tool='server_side_tools_used[0]',
-        ) }}
+        ) }},
+        {{ json_text(fold_case('usage_json'), 'serversidetoolsused[0]') }} as first_tool
     from {{ ref('pending_records') }}
     where dialect = 'xai_grpc'
 )
