@@ -3,7 +3,7 @@
 import math
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
@@ -134,14 +134,15 @@ class ParquetSink:
         # Each (vendor, model) among the rows, to be priced.
         self.models: set[tuple[str, str]] = set()
 
-    def add(self, row: Row) -> None:
-        rows = self.rows[shelf := row.dialect if type(row) is UsageRecord else type(row)]
-        rows.append(row)
-        if len(rows) == ROWS_PER_BATCH:
-            self.batches[shelf].append(to_batch(rows))
-            rows.clear()
-            if len(self.batches[shelf]) == BATCHES_PER_GROUP:
-                self._write_group(shelf)
+    def extend(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            waiting = self.rows[shelf := row.dialect if type(row) is UsageRecord else type(row)]
+            waiting.append(row)
+            if len(waiting) == ROWS_PER_BATCH:
+                self.batches[shelf].append(to_batch(waiting))
+                waiting.clear()
+                if len(self.batches[shelf]) == BATCHES_PER_GROUP:
+                    self._write_group(shelf)
 
     def close(self) -> None:
         for shelf, rows in self.rows.items():

@@ -31,6 +31,8 @@ from thinktab.loaders.vendors import guess_vendor, vendor_name
 ITEMS_SAMPLED = 1000
 # Spreads lines and the rows within a line over the seeds of the hash.
 ROWS_PER_LINE = 1 << 24
+BLOCK_BYTES = 128 * 1024
+Block = list[tuple[int, bytes, Sequence[FileRow]]]
 PROBLEMS = {BROKEN: "invalid_json", TOO_LONG: "line_too_long", TOO_DEEP: "nested_too_deep"}
 
 
@@ -52,41 +54,23 @@ def choose_reader(items: Iterable[Item], context: Context) -> type[Reader] | Non
 def read_items(
     reader: Reader, items: Iterable[Item], stretches: list[Stretch], read_id: int, known_lines: int, sink: ParquetSink
 ) -> int:
-    """Add each row past the known lines to the sink, with its place, key and labels. Returns the usage count."""
-    path, file_key, add = reader.context.path, reader.context.file_key, sink.add
-    records = last_line = ordinal = 0
-    labels, first_line, next_line = Labels(), 0, 0
-    for item, rows in _rows_by_item(reader, items, stretches):
-        for row in rows:
-            line = row.source_line
-            if line:
-                # Held back from an earlier line, so the item at hand says nothing about it.
-                content, ordinal = _held_content(row), 0
-            else:
-                row.source_line = line = reader.line
-                ordinal = ordinal + 1 if line == last_line else 0
-                content, last_line = item if len(rows) < 3 else _digest(item), line
-            if line <= known_lines:
-                continue
-            row.record_key = xxh3_64_intdigest(content, file_key ^ (line * ROWS_PER_LINE + ordinal)) - SIGN_BIT
-            row.read_id = read_id
-            row.source_file = path
-            if row.source_format is None:
-                row.source_format = reader.name
-            if type(row) is UsageRecord:
-                if not first_line <= line < next_line:
-                    labels, first_line, next_line = labels_at(stretches, line)
-                _complete(row, labels)
-                records += 1
-            add(row)
-    return records
+    """Add each row past the known lines to the sink, with its place, keys and labels. Returns the usage count."""
+    placer, count = Placer(reader, read_id, known_lines), 0
+    for block in _blocks_of_rows(reader, items, stretches):
+        rows = placer.placed(block)
+        records = [row for row in rows if type(row) is UsageRecord]
+        if any(stretch.labels != NO_LABELS for stretch in stretches):
+            _label(records, stretches)
+        _complete(records)
+        sink.extend(rows)
+        count += len(records)
+    return count
 
 
-def _rows_by_item(
-    reader: Reader, items: Iterable[Item], stretches: list[Stretch]
-) -> Iterator[tuple[bytes, Sequence[FileRow]]]:
-    next_line, broken, read = 0, 0, reader.read
-    is_wanted = reader.needle and re.compile(reader.needle).search
+def _blocks_of_rows(reader: Reader, items: Iterable[Item], stretches: list[Stretch]) -> Iterator[Block]:
+    block: Block = []
+    next_line = broken = size = 0
+    read, is_wanted = reader.read, reader.needle and re.compile(reader.needle).search
     for seen, (line, item) in enumerate(items):
         if is_wanted and not is_wanted(item) and item[:1] != b"\0":
             continue
@@ -106,8 +90,41 @@ def _rows_by_item(
         if reader.notes:
             rows, reader.notes = [*rows, *reader.notes], []
         if rows:
-            yield item, rows
-    yield b"", [*reader.finish(), *reader.notes]
+            block.append((line, item, rows))
+            if (size := size + len(item)) > BLOCK_BYTES:
+                yield block
+                block, size = [], 0
+    yield [*block, (reader.line, b"", [*reader.finish(), *reader.notes])]
+
+
+class Placer:
+    """Tells each row where it came from, and gives it the key that follows from that."""
+
+    def __init__(self, reader: Reader, read_id: int, known_lines: int) -> None:
+        self.reader, self.read_id, self.known_lines = reader, read_id, known_lines
+        self.last_line = self.ordinal = 0
+
+    def placed(self, block: Block) -> list[FileRow]:
+        """The rows past the known lines."""
+        path, file_key, name = self.reader.context.path, self.reader.context.file_key, self.reader.name
+        last_line, ordinal, new_rows = self.last_line, self.ordinal, []
+        for item_line, item, rows in block:
+            for row in rows:
+                if line := row.source_line:
+                    # Held back from an earlier line, so the item at hand says nothing about it.
+                    content, ordinal = _held_content(row), 0
+                else:
+                    row.source_line = line = item_line
+                    ordinal = ordinal + 1 if line == last_line else 0
+                    content, last_line = item if len(rows) < 3 else _digest(item), line
+                if line > self.known_lines:
+                    row.record_key = xxh3_64_intdigest(content, file_key ^ (line * ROWS_PER_LINE + ordinal)) - SIGN_BIT
+                    row.read_id = self.read_id
+                    row.source_file = path
+                    row.source_format = row.source_format or name
+                    new_rows.append(row)
+        self.last_line, self.ordinal = last_line, ordinal
+        return new_rows
 
 
 def _held_content(row: Any) -> bytes:
@@ -135,19 +152,26 @@ def _read_damaged(reader: Reader, item: bytes) -> list[FileRow]:
     return reader.unreadable(problem)
 
 
-def _complete(record: UsageRecord, labels: Labels) -> None:
-    if record.caller_key == FROM_ID:
-        record.caller_key = key(record.call_id)
-    if record.provider_key == FROM_ID:
-        record.provider_key = key(record.provider_id)
-    if labels is not NO_LABELS:
+def _label(records: list[UsageRecord], stretches: list[Stretch]) -> None:
+    labels, first_line, next_line = Labels(), 0, 0
+    for record in records:
+        if not first_line <= record.source_line < next_line:
+            labels, first_line, next_line = labels_at(stretches, record.source_line)
         record.task_class = record.task_class or labels.task_class
         record.surface = record.surface or labels.surface
         record.vendor = record.vendor or labels.vendor
         record.assumed_date = labels.date
-    record.vendor = vendor = vendor_name(record.vendor) if type(record.vendor) is str else None
-    if vendor is None:
-        record.vendor = guess_vendor(record.surface, str(record.model or record.requested_model))
-        record.vendor_is_guessed = True
-    if record.usage_json and len(record.usage_json) > MAX_USAGE_BYTES:
-        record.usage_json, record.problem = None, "usage_too_large"
+
+
+def _complete(records: list[UsageRecord]) -> None:
+    for record in records:
+        if record.caller_key == FROM_ID:
+            record.caller_key = key(record.call_id)
+        if record.provider_key == FROM_ID:
+            record.provider_key = key(record.provider_id)
+        record.vendor = vendor = vendor_name(record.vendor) if type(record.vendor) is str else None
+        if vendor is None:
+            record.vendor = guess_vendor(record.surface, str(record.model or record.requested_model))
+            record.vendor_is_guessed = True
+        if record.usage_json and len(record.usage_json) > MAX_USAGE_BYTES:
+            record.usage_json, record.problem = None, "usage_too_large"

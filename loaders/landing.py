@@ -34,7 +34,7 @@ def land(folder: Path, loads: Sequence[Load], destination: Any) -> None:
             sink = ParquetSink(folder)
             for load in loads:
                 load.dlt_load_id = dlt.current.load_package_state()["load_id"]
-                sink.add(load)
+            sink.extend(loads)
             sink.close()
         yield from (dlt.mark.with_file_import(str(path), "parquet") for path in folder.glob(f"{table}.*.parquet"))
 

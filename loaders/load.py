@@ -158,8 +158,7 @@ def _write(rows: Iterable[Row], load_id: int, folder: Path, *, with_every_table:
     from thinktab.loaders.batches import ParquetSink, write_empty_tables
 
     sink = ParquetSink(folder)
-    for row in rows:
-        sink.add(replace(row, load_id=load_id))
+    sink.extend(replace(row, load_id=load_id) for row in rows)
     sink.close()
     if with_every_table:
         write_empty_tables(folder)

@@ -7,7 +7,7 @@ from msgspec import Struct, json
 
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.replies.anthropic import Message, message_record
-from thinktab.loaders.replies.content import block_types, json_object
+from thinktab.loaders.replies.content import block_types, count_blocks, json_object
 from thinktab.loaders.rows import FileRow
 
 # Claude Code's own notices look like replies, but no model wrote them.
@@ -75,7 +75,7 @@ class ClaudeCodeReader(Reader):
         reply, self.reply = self.reply, None
         if reply is None:
             return ()
-        record = message_record(reply.message, json_object(reply.message.usage), reply.kinds)
+        record = message_record(reply.message, json_object(reply.message.usage), count_blocks(reply.kinds))
         record.source_line = reply.number
         record.reporter = "claude_code"
         record.surface = "messages"

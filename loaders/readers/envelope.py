@@ -84,12 +84,12 @@ def _wrapped_reply(envelope: Envelope) -> Raw | list[Raw] | None:
     """The reply or events inside an envelope; None if the line is itself a reply."""
     if envelope.done is not None or (envelope.type is not None and str(envelope.type).startswith("response.")):
         return None
-    text = memoryview(envelope.response or b" ")
+    text = b"" + envelope.response or b" "
     if text[0] == OPENING_BRACE:
         return envelope.response
-    if bytes(text[:1]) == b"[":
+    if text.startswith(b"["):
         return decode_events(envelope.response)
-    if bytes(text[:2]) == b'"{':
+    if text.startswith(b'"{'):
         # The SDK's JSON text, put into the envelope without being parsed first.
         return Raw(json.decode(envelope.response).encode())
     return envelope.events

@@ -7,8 +7,8 @@ from msgspec import Raw, Struct, json
 from thinktab.loaders.replies.content import (
     ABSENT,
     Blocks,
-    block_types,
     count_blocks,
+    count_typed_blocks,
     decode_each,
     json_object,
     member,
@@ -39,8 +39,7 @@ decode_event = json.Decoder(Event).decode
 
 def read_reply(body: Raw) -> UsageRecord:
     message = decode(body)
-    kinds = None if message.content is None else block_types(message.content)
-    return message_record(message, json_object(message.usage), kinds)
+    return message_record(message, json_object(message.usage), count_typed_blocks(message.content))
 
 
 def read_stream(events: list[Raw]) -> UsageRecord:
@@ -60,19 +59,19 @@ def read_stream(events: list[Raw]) -> UsageRecord:
                 # Each field is a running total that replaces the opening one.
                 usage.update((name, value) for name, value in event.usage.items() if value is not None)
                 has_closing_usage = True
-    record = message_record(message, json.encode(usage) if usage else None, kinds)
+    record = message_record(message, json.encode(usage) if usage else None, count_blocks(kinds))
     record.is_final, record.is_floor = has_closing_usage, not has_closing_usage
     return record
 
 
-def message_record(message: Message, usage: bytes | None, kinds: list[Any] | None) -> UsageRecord:
+def message_record(message: Message, usage: bytes | None, content_blocks: bytes | None) -> UsageRecord:
     record = UsageRecord(
         dialect="anthropic",
         usage_json=usage,
         provider_id=message.id,
         model=message.model,
         finish_reason=message.stop_reason,
-        content_blocks=None if kinds is None else count_blocks(kinds),
+        content_blocks=content_blocks,
     )
     if usage and usage.find(b'"model"') > 0:
         # Picked out here so that its price can be looked up before the build.

@@ -31,17 +31,17 @@ NoObject = list[Any] | Scalar
 NoList = dict[str, Any] | Scalar
 
 
-class Block(Struct, gc=False):
+class Block(Struct, gc=False, frozen=True):
     type: Any = None
 
 
-Blocks = list[Block | NoObject] | NoList
+Blocks = tuple[Block | NoObject, ...] | NoList
 
 
 def json_object(raw: Raw) -> bytes | None:
     """The bytes as sent, if they are an object with something in it."""
-    data = bytes(raw) if raw else b" "
-    return data if data[0] == OPENING_BRACE and COLON in data else None
+    data = b"" + raw  # Twice as quick as bytes(raw).
+    return data if COLON in data and data[0] == OPENING_BRACE else None
 
 
 def member(value: Any, *path: str) -> Any:
@@ -81,5 +81,20 @@ def _count_blocks(*kinds: object) -> bytes:
     return msgspec.json.encode(dict(Counter(names)), order="sorted")
 
 
+def count_typed_blocks(blocks: Blocks) -> bytes | None:
+    """The same, for a reply's list of blocks that each name their type. None if there is no list."""
+    if blocks is None:
+        return None
+    try:
+        return _count_typed_blocks(blocks)
+    except TypeError:  # Something in it cannot be hashed.
+        return count_blocks(block_types(blocks))
+
+
+@lru_cache(1024)
+def _count_typed_blocks(blocks: Blocks) -> bytes:
+    return count_blocks(block_types(blocks))
+
+
 def block_types(blocks: Blocks) -> list[Any]:
-    return [block.type for block in blocks if type(block) is Block] if type(blocks) is list else []
+    return [block.type for block in blocks if type(block) is Block] if type(blocks) is tuple else []

@@ -59,7 +59,7 @@ def read_reply(body: Raw) -> UsageRecord:
     finish_reason = _add_choices(reply, kinds, is_chunk=False)
     return UsageRecord(
         dialect="openai_chat",
-        usage_json=_usage(reply),
+        usage_json=json_object(reply.usage) or _groq_usage(reply),
         provider_id=reply.id,
         model=reply.model,
         occurred_at=instant(reply.created),
@@ -75,7 +75,7 @@ def read_stream(events: list[Raw]) -> UsageRecord:
     created = None
     for chunk in decode_each(decode, events):
         # Usage is a snapshot and not always in the last chunk; Azure's first chunk has an empty id and model.
-        record.usage_json = _usage(chunk) or record.usage_json
+        record.usage_json = json_object(chunk.usage) or _groq_usage(chunk) or record.usage_json
         record.provider_id = record.provider_id or chunk.id
         record.model = chunk.model or record.model
         record.service_tier = chunk.service_tier or record.service_tier
@@ -89,11 +89,9 @@ def read_stream(events: list[Raw]) -> UsageRecord:
     return record
 
 
-def _usage(reply: Completion) -> bytes | None:
-    if (usage := json_object(reply.usage)) or reply.x_groq is None:
-        return usage
-    groq_usage = member(reply.x_groq, "usage")
-    return json.encode(groq_usage) if type(groq_usage) is dict else None
+def _groq_usage(reply: Completion) -> bytes | None:
+    usage = reply.x_groq and member(reply.x_groq, "usage")
+    return json.encode(usage) if type(usage) is dict else None
 
 
 def _add_choices(reply: Completion, kinds: list[Any], *, is_chunk: bool) -> Any:

@@ -7,8 +7,7 @@ from msgspec import Raw, Struct, json
 from thinktab.loaders.replies.content import (
     ABSENT,
     Blocks,
-    block_types,
-    count_blocks,
+    count_typed_blocks,
     decode_each,
     json_object,
     member,
@@ -71,7 +70,7 @@ def _record(outer: Response) -> UsageRecord:
         service_tier=reply.service_tier,
         effort=member(reply.reasoning, "effort") if reply.reasoning else None,
         finish_reason=(stop and member(stop, "reason")) or reply.status,
-        content_blocks=None if reply.output is None else count_blocks(block_types(reply.output)),
+        content_blocks=count_typed_blocks(reply.output),
         is_final=is_final,
         is_floor=not is_final,
     )

@@ -8,11 +8,22 @@
 select
     counts.record_key as call_key,
     {%- for label in labels %}
-        coalesce(merged.{{ label }}, counts.{{ label }}) as {{ label }},
+        counts.{{ label }},
     {%- endfor %}
     {{ other_columns('counts', ref('int_counts'), except=labels) }}
 from {{ ref('int_counts') }} as counts
-left join {{ ref('int_identities') }} as identities
-    on counts.read_id = identities.read_id and counts.record_key = identities.record_key
-left join {{ ref('int_merged_labels') }} as merged on counts.record_key = merged.call_key
+where not counts.may_repeat
+
+union all
+
+select
+    best.record_key as call_key,
+    {%- for label in labels %}
+        merged.{{ label }},
+    {%- endfor %}
+    {{ other_columns('best', ref('int_repeat_candidates'), except=labels + ['link_key', 'is_restatement']) }}
+from {{ ref('int_repeat_candidates') }} as best
+inner join {{ ref('int_identities') }} as identities
+    on best.read_id = identities.read_id and best.record_key = identities.record_key
+inner join {{ ref('int_merged_labels') }} as merged on best.record_key = merged.call_key
 where identities.duplicate_reason is null
