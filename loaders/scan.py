@@ -1,9 +1,11 @@
 """Read what is new in one file. Runs in worker processes."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import tee
 from pathlib import Path
 
 from msgspec import json
@@ -37,6 +39,7 @@ from thinktab.loaders.rows import FileRead
 from thinktab.processes import report_progress
 
 LINE_LAYOUTS = ("lines", "events")
+NOTHING = re.compile(rb"[\xef\xbb\xbf \t\r\n\[\]]*")
 
 
 @dataclass(frozen=True)
@@ -115,9 +118,9 @@ class FileScan:
 
     def _scan(self) -> None:
         with open_content(self.file) as stream:
-            self.head = read_head(stream)
+            self.head = read_head(stream, self.file.size)
             self._note_truncation(stream)
-        if len(self.head) < BLOCK_BYTES and not self.head.strip(b"\xef\xbb\xbf \t\r\n[]"):
+        if len(self.head) < BLOCK_BYTES and NOTHING.fullmatch(self.head):
             return self.outcome.skip("empty")
         layout = layout_of(self.head)
         document = None
@@ -131,9 +134,10 @@ class FileScan:
             layout=document.layout if document else layout,
             spelling=document.spelling if document else self.context.spelling,
         )
-        first = next((item for _, item in self._sample(document) if item.strip()), b"")
+        start, sample = tee(self._sample(document))
+        first = next((item for _, item in start if item.strip()), b"")
         self.context = replace(self.context, file_key=xxh3_64_intdigest(first.strip()))
-        reader = choose_reader(self._sample(document), self.context)
+        reader = choose_reader(sample, self.context)
         if reader is None:
             return self.outcome.skip("unrecognised", self.notes[-1] if self.notes else f"expected {expected_formats()}")
         self.read.source_format = reader.name

@@ -38,7 +38,7 @@ def layout_of(head: bytes) -> str:
         return "document"
     if start[:1] == b"{" and b"\n" not in head and b"}\r{" in head:
         return "document"
-    if re.search(rb"^data: ?\{", start, re.MULTILINE):
+    if start.find(b"data:") >= 0 and re.search(rb"^data: ?\{", start, re.MULTILINE):
         return "events"
     if _WHOLE_LINE.search(head.removeprefix(BOM).lstrip()) or (start[:1] == b"{" and b"\n" not in head.strip()):
         return "lines"

@@ -53,9 +53,11 @@ class Shard:
     count: int = 1
 
 
-def read_head(stream: io.BufferedReader) -> bytes:
+def read_head(stream: io.BufferedReader, stored_size: int) -> bytes:
     """At least the first line, so that the file can be recognised."""
-    head = stream.read(BLOCK_BYTES)
+    # Asking for a whole block would map fresh memory for every small file.
+    head = stream.read(min(stored_size, BLOCK_BYTES))
+    head += stream.read(BLOCK_BYTES - len(head)) if stream.peek(1) else b""
     return head + stream.readline(MAX_LINE_BYTES) if len(head) == BLOCK_BYTES else head
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct, json
 
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.replies.anthropic import Message, message_record
-from thinktab.loaders.replies.content import block_types, count_blocks, json_object
+from thinktab.loaders.replies.content import count_typed_blocks, json_object
 from thinktab.loaders.rows import FileRow
 
 # Claude Code's own notices look like replies, but no model wrote them.
@@ -28,12 +28,12 @@ class Output(Struct, gc=False):
 
 
 class Reply(Struct, gc=False):
-    """The best line so far of the reply that is being read, and the kinds of block on all its lines."""
+    """The best line so far of the reply that is being read, and the content blocks of all its lines."""
 
     number: int
     line: Line
     message: Message
-    kinds: list[Any]
+    blocks: tuple[Any, ...]
 
 
 decode = json.Decoder(Line).decode
@@ -60,31 +60,32 @@ class ClaudeCodeReader(Reader):
         message, held = line.message, self.reply
         if line.type != "assistant" or type(message) is not Message or message.model == NOT_A_MODEL:
             return ()
-        kinds = block_types(message.content)
+        blocks = message.content if type(message.content) is tuple else ()
         # One reply takes a line for each content block. Only its best line is landed.
         if held and _continues(held, line, message):
-            held.kinds += kinds
+            held.blocks += blocks
             if _is_better(message, held.message):
                 held.number, held.line, held.message = self.line, line, message
             return ()
         rows = self.finish()
-        self.reply = Reply(self.line, line, message, kinds)
+        self.reply = Reply(self.line, line, message, blocks)
         return rows
 
     def finish(self) -> Sequence[FileRow]:
         reply, self.reply = self.reply, None
         if reply is None:
             return ()
-        record = message_record(reply.message, json_object(reply.message.usage), count_blocks(reply.kinds))
+        line, message = reply.line, reply.message
+        record = message_record(message, json_object(message.usage), count_typed_blocks(reply.blocks))
         record.source_line = reply.number
         record.reporter = "claude_code"
         record.surface = "messages"
-        record.occurred_at = self.time(reply.line.timestamp)
-        record.trace_id = reply.line.session_id
-        record.project = reply.line.cwd
-        # With no stop reason, the output count is the placeholder from the start of the stream.
-        record.is_floor = reply.message.stop_reason is None
-        record.is_final = not record.is_floor
+        record.occurred_at = self.time(line.timestamp)
+        record.trace_id = line.session_id
+        record.project = line.cwd
+        if message.stop_reason is None:
+            # The output count is the placeholder from the start of the stream.
+            record.is_floor, record.is_final = True, False
         return (record,)
 
 

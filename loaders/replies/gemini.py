@@ -6,6 +6,8 @@ from msgspec import Raw, Struct, json
 
 from thinktab.loaders.replies.content import (
     ABSENT,
+    NoList,
+    NoObject,
     count_blocks,
     decode_each,
     json_object,
@@ -29,8 +31,20 @@ PART_KINDS = {
 }
 
 
+class Content(Struct, gc=False):
+    parts: Any = None
+
+
+class Candidate(Struct, gc=False):
+    content: Content | NoObject = None
+    finishReason: Any = None
+    finish_reason: Any = None
+    groundingMetadata: Any = None
+    grounding_metadata: Any = None
+
+
 class Reply(Struct, gc=False):
-    candidates: Any = None
+    candidates: list[Candidate | NoObject] | NoList = None
     predictions: Any = None
     embeddings: Raw = ABSENT
     responseId: Any = None
@@ -86,14 +100,18 @@ def _add_chunk(chunk: Reply, record: UsageRecord, kinds: list[str]) -> int:
     if feedback := chunk.promptFeedback or chunk.prompt_feedback:
         record.finish_reason = member(feedback, "blockReason") or member(feedback, "block_reason")
     queries = 0
-    for candidate in objects(chunk.candidates):
-        record.finish_reason = candidate.get("finishReason") or candidate.get("finish_reason") or record.finish_reason
-        for part in objects(member(candidate, "content", "parts")):
+    for candidate in chunk.candidates if type(chunk.candidates) is list else ():
+        if type(candidate) is not Candidate:
+            continue
+        record.finish_reason = candidate.finishReason or candidate.finish_reason or record.finish_reason
+        for part in objects(candidate.content.parts) if type(candidate.content) is Content else ():
             if part.get("thought"):
                 kinds.append("thinking")
-            else:
-                kinds += [PART_KINDS[name] for name, value in part.items() if value and name in PART_KINDS]
-        if grounding := candidate.get("groundingMetadata") or candidate.get("grounding_metadata"):
+                continue
+            for name in part:
+                if name in PART_KINDS and part[name]:
+                    kinds.append(PART_KINDS[name])
+        if grounding := candidate.groundingMetadata or candidate.grounding_metadata:
             texts = member(grounding, "webSearchQueries") or member(grounding, "web_search_queries")
             queries += sum(map(bool, texts)) if type(texts) is list else 0
     return queries
