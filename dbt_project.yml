@@ -8,8 +8,8 @@ flags:
 clean-targets: [target]
 
 vars:
-  # From this many pending records on, int_counts is a view. Results are the same either way.
-  large_build_records: 1000000
+  # Past this many pending records, pending_records and int_counts are views. Results are the same either way.
+  large_build_records: 250000
 
 # Pending, staging and most intermediate models hold one build's work, not history. On DuckDB they live in a
 # scratch file, so that the published file never carries them.

@@ -20,7 +20,7 @@
 {% endmaterialization %}
 
 {# For a wide model that one reader needs whole and the others need a few rows of. As a view it is not written,
-   but each reader plans and starts it again, which on DuckDB takes as long as writing a million rows. #}
+   but each reader plans and starts it again, which on DuckDB takes as long as writing a few hundred thousand rows. #}
 {% materialization table_unless_large, adapter='duckdb' %}
     {%- set records = run_query('select count(*) from ' ~ this.replace_path(identifier='pending_links')).rows[0][0] -%}
     {%- if records > var('large_build_records') -%}

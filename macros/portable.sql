@@ -121,6 +121,13 @@
 {% macro trino__not_materialized() %}{% endmacro %}
 
 
+{# Whether the key is a record_key of the relation, or 0. DuckDB skips other records as it scans raw,
+   before their usage is parsed, but only for a set of keys that is filtered and not empty. #}
+{% macro is_among_few(key, relation) -%}
+    {{ key }} in (select few.record_key from {{ relation }} as few where few.record_key != 0 union all select 0)
+{%- endmacro %}
+
+
 {% macro other_columns(alias, relation, except) -%}
     {{ adapter.dispatch('other_columns')(alias, relation, except) }}
 {%- endmacro %}

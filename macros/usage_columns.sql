@@ -1,6 +1,6 @@
 {# What every staging model passes on unchanged: all of a record but its JSON. #}
 {% macro record_columns() -%}
-    read_id, record_key, may_repeat, caller_key, provider_key, span_key, source_format, source_file, source_line,
+    read_id, record_key, caller_key, provider_key, span_key, source_format, source_file, source_line,
     reporter, problem, content_blocks, is_final, revision, is_floor, is_replay, total_of_calls,
     call_id, provider_id, occurred_at, call_date, vendor, vendor_is_guessed, surface, model, requested_model,
     iteration_model, is_batch, service_tier, finish_reason,

@@ -28,6 +28,7 @@ records as {{ not_materialized() }} (
         records.record_key,
         records.caller_key,
         records.span_key,
+        records.dialect,
         records.is_replay,
         records.call_date,
         records.iteration_model,
@@ -102,6 +103,7 @@ select
     linked.record_key,
     linked.link_key,
     linked.span_key,
+    linked.dialect,
     linked.is_replay,
     linked.is_replaced,
     linked.call_date

@@ -1,17 +1,21 @@
--- depends_on: {{ ref('pending_links') }}
+{{ config(materialized='table_unless_large') }}
 
-select
-    records.*,
-    records.record_key in (select repeats.record_key from {{ ref('pending_repeats') }} as repeats) as may_repeat
+-- depends_on: {{ ref('pending_links') }}
+-- depends_on: {{ ref('stg_file_reads') }}
+
+select records.*
 from {{ ref('stg_usage_records') }} as records
-where
-    records.read_id in (
+{% if should_full_refresh() %}
+    where records.read_id in (
         select reads.read_id from {{ ref('stg_file_reads') }} as reads
         where reads.replaced_in_load_id is null
     )
-    {% if not should_full_refresh() %}
-        and exists (
-            select 1 from {{ ref('pending_links') }} as links
-            where links.read_id = records.read_id and links.record_key = records.record_key
-        )
-    {% endif %}
+{% else %}
+    inner join {{ ref('pending_links') }} as links
+        on
+            records.read_id = links.read_id
+            and records.record_key = links.record_key
+            -- Implied by the keys, but it lets each staging model join only its own share.
+            and records.dialect = links.dialect
+    where not links.is_replaced
+{% endif %}

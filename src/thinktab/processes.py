@@ -14,6 +14,8 @@ _progress: Any = None
 # The tracker cleans up after a child that is ended. Its warning that it did so would only alarm.
 _QUIET_TRACKER = "ignore::UserWarning:multiprocessing.resource_tracker"
 os.environ["PYTHONWARNINGS"] = ",".join(filter(None, [os.environ.get("PYTHONWARNINGS"), _QUIET_TRACKER]))
+# NumPy comes in with other libraries but computes nothing here, and its idle threads spin when it is imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def new_counter() -> Any:

@@ -145,7 +145,6 @@ judged as (
 select
     read_id,
     record_key,
-    may_repeat,
     caller_key,
     span_key,
     source_format,

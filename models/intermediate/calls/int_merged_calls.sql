@@ -12,7 +12,7 @@ select
     {%- endfor %}
     {{ other_columns('counts', ref('int_counts'), except=labels) }}
 from {{ ref('int_counts') }} as counts
-where not counts.may_repeat
+where counts.record_key not in (select repeats.record_key from {{ ref('pending_repeats') }} as repeats)
 
 union all
 

@@ -13,8 +13,8 @@ with calls as (
         cast(output_tokens as double) as output
     from {{ ref('fact_llm_call') }}
     where
-        case when strpos(tags, 'experiment') > 0 then lower({{ json_text('tags', 'thinking') }}) end
-        in ('on', 'true', 'off', 'false')
+        tags like '%experiment%'
+        and lower({{ json_text('tags', 'thinking') }}) in ('on', 'true', 'off', 'false')
 ),
 
 arms as (

@@ -1,5 +1,7 @@
 {{ config(materialized='incremental', pre_hook="{{ delete_pending_records('call_key') }}") }}
 
+-- depends_on: {{ ref('fact_usage_total') }}
+
 -- Only the records that became neither calls nor duplicates need their usage parsed again.
 with leftovers as (
     select links.record_key
@@ -9,11 +11,6 @@ with leftovers as (
     left join {{ ref('int_identities') }} as duplicates
         on links.record_key = duplicates.record_key and duplicates.duplicate_reason != 'same_line'
     where calls.call_key is null and duplicates.record_key is null
-
-    union all
-
-    -- DuckDB hands the keys down to the scan of raw only if there is at least one.
-    select 0 as record_key
 )
 
 select
@@ -52,4 +49,4 @@ select
     source_file,
     source_line
 from {{ ref('int_calls') }}
-where rejection is not null and call_key in (select leftovers.record_key from leftovers)
+where rejection is not null and {{ is_among_few('call_key', 'leftovers') }}

@@ -1,5 +1,7 @@
 {{ config(materialized='incremental', pre_hook="{{ delete_pending_records('total_key') }}") }}
 
+-- The facts are built one at a time, so that a large build has all of its memory for each.
+-- depends_on: {{ ref('fact_llm_call') }}
 -- depends_on: {{ ref('pending_links') }}
 
 select

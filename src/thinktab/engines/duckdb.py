@@ -45,6 +45,8 @@ class DuckDBEngine(Engine):
             # Merging half-full row groups rewrites what was just loaded, and mixes the dialects again.
             "max_vacuum_tasks": 0,
             "checkpoint_threshold": "256MB",
+            # The only external files are a load's Parquet, which is read once.
+            "enable_external_file_cache": False,
             "write_buffer_row_group_count": 1,
         }
 
