@@ -28,9 +28,11 @@ def _spend(scope: Scope, columns: str, *, of_calls: str = "", of_totals: str = "
 def counts_match_raw(scope: Scope, engine: str) -> str:
     facts = _spend(
         scope,
-        "input_tokens, output_tokens, reasoning_tokens, output_basis",
-        of_calls=", reasoning_status = 'untrusted' as is_untrusted, total_check, shape_basis",
-        of_totals=", false, 'no_total', 'none'",
+        # Flags and not text, since the join holds all of these in memory.
+        "input_tokens, output_tokens, reasoning_tokens, output_basis = 'from_total' as is_from_total",
+        of_calls=""", reasoning_status = 'untrusted' as is_untrusted, shape_basis = 'shape_table' as has_bundled_shape,
+            total_check in ('confirms', 'fills_gap') as is_confirmed, total_check = 'odd' as has_odd_total""",
+        of_totals=", false, false, false, false",
     )
     return f"""
         with paired as (
@@ -60,14 +62,14 @@ def counts_match_raw(scope: Scope, engine: str) -> str:
             when raw_reasoning = 0 and reasoning_tokens is null and not is_untrusted then 'a reported 0 stays 0'
             when raw_reasoning is distinct from reasoning_tokens and not (is_untrusted and reasoning_tokens is null)
                 then 'reasoning is the count that was reported'
-            when total_check in ('confirms', 'fills_gap') and input_tokens + output_tokens is distinct from raw_total
+            when is_confirmed and input_tokens + output_tokens is distinct from raw_total
                 then 'input plus output is the total, where the total confirms the call'
-            when total_check = 'odd' and raw_reasoning > 0 and output_tokens > raw_total - input_tokens
+            when has_odd_total and raw_reasoning > 0 and output_tokens > raw_total - input_tokens
                 and raw_total - input_tokens in (raw_output, raw_output + raw_reasoning)
                 then 'reasoning is in output once'
-            when output_basis != 'from_total' and output_tokens != raw_output and (
+            when not is_from_total and output_tokens != raw_output and (
                 output_tokens not in (coalesce(raw_reasoning, 0), raw_output + coalesce(raw_reasoning, 0))
-                or (dialect in ('anthropic', 'cohere') and shape_basis = 'shape_table')
+                or (dialect in ('anthropic', 'cohere') and has_bundled_shape)
             ) and usage_json not like '%"iterations"%' and usage_json not like '%"other_output"%'
                 then 'reasoning is in output once'
         end as claim

@@ -164,7 +164,7 @@ class ParquetSink:
                 path = self.folder / f"{row_type.table}.{uuid.uuid4().hex}.parquet"
                 repetitive = [name for name in group.column_names if name not in MOSTLY_UNIQUE]
                 self.writers[row_type] = pq.ParquetWriter(
-                    path, group.schema, write_statistics=False, use_dictionary=repetitive, compression="none"
+                    path, group.schema, write_statistics=False, use_dictionary=repetitive
                 )
             self.writers[row_type].write_batch(group)
 

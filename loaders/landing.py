@@ -16,14 +16,12 @@ from thinktab.loaders.batches import ParquetSink, arrow_schema
 from thinktab.loaders.files.opening import bucket
 from thinktab.loaders.rows import RAW_TABLES, Load
 
-# Left to itself, DuckDB spends half of a load on these columns, and the file is no smaller for it.
-COMPRESSION = {"usage_json": "zstd", "call_id": "uncompressed", "provider_id": "uncompressed"}
-
 
 class CompressingTypes(DuckDbTypeMapper):
     def to_destination_type(self, column: Any, table: Any) -> str:
-        method = COMPRESSION.get(column["name"])
-        return super().to_destination_type(column, table) + (f" using compression {method}" if method else "")
+        # Half the time and half the size of what DuckDB would choose.
+        compression = " using compression zstd" if column["name"] == "usage_json" else ""
+        return super().to_destination_type(column, table) + compression
 
 
 def land(folder: Path, loads: Sequence[Load], destination: Any) -> None:

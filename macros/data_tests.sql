@@ -6,6 +6,18 @@
 {% endtest %}
 
 
+{# `unique`, for a table that only grows by pending records: each new key is sought in all of history,
+   and the old keys are not compared with each other again. #}
+{% test unique_as_it_grows(model, column_name) %}
+    {%- set links = ref('pending_links') %}
+    select {{ column_name }}
+    from {{ model }}
+    {% if execute and not replays_everything() %}where {{ is_among_few(column_name, links) }}{% endif %}
+    group by {{ column_name }}
+    having count(*) > 1
+{% endtest %}
+
+
 {# Rows with an unknown value or no evidence, and rows whose dates overlap another's for the same subject. #}
 {% test valid_shape_rows(model) %}
     with shapes as (

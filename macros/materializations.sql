@@ -15,8 +15,13 @@
         {{ return(dbt.materialization_incremental_duckdb()) }}
     {%- elif is_incremental() -%}
         {{ return(write_relation('table', 'insert into ' ~ this ~ ' by name (\n' ~ sql ~ '\n)')) }}
+    {%- elif load_cached_relation(this) -%}
+        {# Only a checkpoint frees the old table's blocks. Without it, each replay would leave the file half empty. #}
+        {% call statement('free_blocks', auto_begin=false) %}
+            drop {{ load_cached_relation(this).type }} {{ this }}; force checkpoint {{ adapter.quote(this.database) }}
+        {% endcall %}
     {%- endif -%}
-    {{ return(replace_in_place('table', create_table_as(false, this, sql))) }}
+    {{ return(write_relation('table', create_table_as(false, this, sql))) }}
 {% endmaterialization %}
 
 {# For a wide model that one reader needs whole and the others need a few rows of. As a view it is not written,

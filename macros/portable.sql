@@ -121,10 +121,10 @@
 {% macro trino__not_materialized() %}{% endmacro %}
 
 
-{# Whether the key is a record_key of the relation, or 0. DuckDB skips other records as it scans raw,
-   before their usage is parsed, but only for a set of keys that is filtered and not empty. #}
-{% macro is_among_few(key, relation) -%}
-    {{ key }} in (select few.record_key from {{ relation }} as few where few.record_key != 0 union all select 0)
+{# Whether the key is in a column of the relation, or is 0. DuckDB drops the other rows as it scans them,
+   before any join or parsing, but only for a set of keys that is filtered and not empty. #}
+{% macro is_among_few(key, relation, column='record_key') -%}
+    {{ key }} in (select few.{{ column }} from {{ relation }} as few where few.{{ column }} != 0 union all select 0)
 {%- endmacro %}
 
 

@@ -5,6 +5,10 @@
     {%- if flags.FULL_REFRESH or not execute or model.resource_type != 'model' -%}
         {{ return(flags.FULL_REFRESH) }}
     {%- endif -%}
+    {{ return(replays_everything()) }}
+{% endmacro %}
+
+{% macro replays_everything() %}
     {%- set node = graph.nodes['model.thinktab.pending_plan'] -%}
     {%- set plan = adapter.get_relation(node.database, node.schema, node.alias) -%}
     {{ return(plan is not none and run_query('select replays_everything from ' ~ plan).rows[0][0]) }}

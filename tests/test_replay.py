@@ -4,12 +4,14 @@ import os
 import random
 import shutil
 
+import duckdb
 import pytest
 
 from tests.support import samples
 from tests.support.calls import call, chat, random_calls
 from tests.support.warehouse import MARTS, Warehouse
 from thinktab.demo.replies import Call
+from thinktab.steps import build
 
 
 def tangled_files(rng):
@@ -46,6 +48,26 @@ def test_any_order_and_split_of_the_files_equals_one_build(tmp_path, seed):
     assert in_pieces.value("select count(*) from history_inputs where kind = 'replayed'") == 0
     assert at_once.summary["totals"]["duplicates"] > 100
     assert in_pieces.contents(MARTS) == at_once.contents(MARTS)
+
+
+def test_a_large_build_derives_the_same_through_views(tmp_path, monkeypatch):
+    files = tangled_files(random.Random(0))
+    small, large = Warehouse(tmp_path / "small"), Warehouse(tmp_path / "large")
+    small.files = large.files
+    with monkeypatch.context() as patch:
+        patch.setattr(build, "OPTIONS", [*build.OPTIONS, "--vars", "large_build_records: 0"])
+        for half in (0, 1):
+            for name in range(half, len(files), 2):
+                large.write(f"{name}.jsonl", files[name])
+            large.run()
+    small.run()
+
+    views = "select count(*) from duckdb_views() where view_name in ('pending_records', 'int_counts')"
+    for warehouse, count in ((small, 0), (large, 2)):
+        with duckdb.connect(warehouse.home.scratch) as scratch:
+            assert scratch.sql(views).fetchone() == (count,)
+    assert large.value("select count(*) from fact_rejected_call") > 0
+    assert large.contents(MARTS) == small.contents(MARTS)
 
 
 def test_corrections_reach_history_with_no_source_files(warehouse):

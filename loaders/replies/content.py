@@ -82,9 +82,9 @@ def _count_blocks(*kinds: object) -> bytes:
 
 
 def count_typed_blocks(blocks: Blocks) -> bytes | None:
-    """The same, for a reply's list of blocks that each name their type. None if there is no list."""
-    if blocks is None:
-        return None
+    """The same, for a reply's list of blocks that each name their type. None if it is missing."""
+    if type(blocks) is not tuple:
+        return None if blocks is None else count_blocks(())
     try:
         return _count_typed_blocks(blocks)
     except TypeError:  # Something in it cannot be hashed.

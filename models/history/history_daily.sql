@@ -8,6 +8,7 @@
 ] %}
 {% set checks = [
     'reasoning_status', 'thinking_seen', 'shape_basis', 'shape_verified_on', 'total_check', 'has_provider_id',
+    'outcome',
 ] %}
 
 -- Every sum that a mart needs, by day. A night redoes only the days that it touched.
@@ -84,6 +85,11 @@ select
     {{ usd('sum(coalesce(cache_read_tokens, 0) * input_usd_per_token)') }} as cache_reads_at_full_rate_usd,
     {{ usd('sum(coalesce(cache_write_tokens, 0) * input_usd_per_token)') }} as cache_writes_at_full_rate_usd,
 
+    -- For the cost of a success.
+    count(outcome) as scored_calls,
+    sum(outcome) as successes,
+    sum(cost_usd) filter (where outcome is not null) as scored_cost_usd,
+
     -- For drift. The offset keeps calls with no reasoning from dominating the logarithm.
     {{ calls_where('split_reasoning is not null') }} as split_calls,
     {{ total('split_reasoning') }} as split_reasoning_tokens,
@@ -107,4 +113,5 @@ select
     count(*) filter (where not has_provider_id) as calls_without_provider_id,
     max(shape_verified_on) as shape_verified_on
 from splits
-group by {{ grain }}
+-- So a row with calls holds no totals.
+group by {{ grain }}, kind = 'total'

@@ -90,9 +90,9 @@ linked as {{ not_materialized() }} (
     ),
 
     touched_links as (
-        select link_key from linked where record_key in (select changed.record_key from changed)
+        select link_key from linked where {{ is_among_few('record_key', 'changed') }}
         union all
-        select provider_key as link_key from records where caller_key in (select changed.caller_key from changed)
+        select provider_key as link_key from records where {{ is_among_few('caller_key', 'changed', 'caller_key') }}
         union all
         select caller_key as link_key from changed
     )

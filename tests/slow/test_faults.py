@@ -65,8 +65,11 @@ def published_state(warehouse):
 
 def wait_for_step(process, home, step):
     """Until the files in the cache show that the run has reached this step."""
-    marks = {"load": "landing", "build": "scratch.duckdb", "audit": "build.log", "publish": "copy.duckdb"}
+    marks = {"load": "landing", "build": "scratch.duckdb", "audit": "build.log", "publish": "build.log"}
     while process.poll() is None and not (home.cache / marks[step]).exists():
+        time.sleep(0.001)
+    # The audit only reads, so the next write to the working copy is the run's history, just before publishing.
+    while step == "publish" and process.poll() is None and not home.working.with_suffix(".duckdb.wal").exists():
         time.sleep(0.001)
 
 
@@ -82,12 +85,12 @@ def application(warehouse):
 
 def test_kills_at_random_moments(warehouse, application):
     rng, kills = random.Random(2), Counter()
-    seconds = warehouse.run()["step_seconds"] | {"load": 1.5, "publish": 0.02}
+    seconds = warehouse.run()["step_seconds"] | {"load": 1.5, "publish": 0.05}
     while kills.total() < KILLS:
         step = ("load", "build", "audit", "publish")[kills.total() % 4]
         before = published_state(warehouse)
         shutil.rmtree(warehouse.home.cache / "landing", ignore_errors=True)
-        for name in ("scratch.duckdb", "build.log", "copy.duckdb"):
+        for name in ("scratch.duckdb", "build.log"):
             (warehouse.home.cache / name).unlink(missing_ok=True)
         application.write()
         line = warehouse.command_line("run", warehouse.files)

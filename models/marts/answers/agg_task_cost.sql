@@ -4,33 +4,56 @@ with sums as (
         vendor,
         model,
         effort,
-        count(*) as calls,
-        count(reasoning_tokens) as measured_calls,
-        count(cost_usd) as priced_calls,
-        count(reasoning_cost_usd) as calls_with_reasoning_cost,
-        cast(sum(cost_usd) as double) as cost,
-        cast(sum(reasoning_cost_usd) as double) as reasoning_cost,
-        sum(total_tokens) as tokens,
-        avg(cast(output_usd_per_token as double)) as output_rate,
-        sum(output_tokens - visible_output_tokens) as split_reasoning,
-        sum(visible_output_tokens) as split_visible,
+        {{ total('calls') }} as calls,
+        {{ total('measured_calls') }} as measured_calls,
+        sum(unpriced_calls) = 0 as is_priced,
+        sum(unknown_reasoning_cost_calls) = 0 as has_reasoning_cost,
+        cast(sum(measured_cost_usd) as double) as cost,
+        cast(sum(measured_reasoning_cost_usd) as double) as reasoning_cost,
+        {{ total('scored_calls') }} as scored_calls,
+        sum(successes) as successes,
+        cast(sum(scored_cost_usd) as double) as scored_cost
+    from {{ ref('history_daily') }}
+    where calls > 0
+    group by task_class, vendor, model, effort
+),
+
+-- Exact percentiles cannot be added up by day, so this reads every call, and as few of its columns as it can.
+spreads as (
+    select
+        task_class,
+        vendor,
+        model,
+        effort,
         {{ percentiles('reasoning_tokens') }} as reasoning,
         {{ percentiles('output_tokens') }} as output,
         {{ percentiles('latency_ms') }} as latency,
-        sum(output_tokens) filter (where latency_ms > 0) as timed_output,
-        sum(latency_ms) as timed_ms,
-        count(outcome) as scored_calls,
-        sum(outcome) as successes,
-        cast(sum(cost_usd) filter (where outcome is not null) as double) as scored_cost
+        avg(cast(output_usd_per_token as double)) as output_rate,
+        sum(output_tokens - visible_output_tokens) as split_reasoning,
+        sum(visible_output_tokens) as split_visible,
+        sum(case when latency_ms > 0 then output_tokens end) as timed_output,
+        sum(latency_ms) as timed_ms
     from {{ ref('fact_llm_call') }}
     group by task_class, vendor, model, effort
 ),
 
 costs as (
     select
-        *,
-        case when priced_calls = calls then cost / calls end as cost_per_call
+        sums.*,
+        spreads.reasoning,
+        spreads.output,
+        spreads.latency,
+        spreads.output_rate,
+        spreads.split_reasoning,
+        spreads.split_visible,
+        spreads.timed_output,
+        spreads.timed_ms,
+        case when sums.is_priced then sums.cost / sums.calls end as cost_per_call
     from sums
+    inner join spreads
+        on
+            sums.task_class = spreads.task_class and sums.vendor = spreads.vendor
+            and sums.model is not distinct from spreads.model and sums.effort is not distinct from spreads.effort
 ),
 
 -- A model is a false economy beside one with a higher output price and a lower cost per call.
@@ -58,8 +81,7 @@ select
     costs.calls,
     costs.measured_calls,
     costs.cost_per_call as cost_per_call_usd,
-    case when costs.calls_with_reasoning_cost = costs.calls then costs.reasoning_cost / costs.calls end
-        as reasoning_cost_per_call_usd,
+    case when costs.has_reasoning_cost then costs.reasoning_cost / costs.calls end as reasoning_cost_per_call_usd,
     costs.output_rate * 1e6 as output_usd_per_million,
     {{ ratio('costs.split_reasoning', 'costs.split_visible') }} as hidden_to_visible_ratio,
     {%- for name, column in [
@@ -72,8 +94,7 @@ select
     {{ ratio('costs.timed_output * 1e3', 'costs.timed_ms') }} as output_tokens_per_second,
     costs.scored_calls,
     {{ ratio('costs.successes', 'costs.scored_calls') }} as mean_outcome,
-    case when costs.priced_calls = costs.calls then {{ ratio('costs.scored_cost', 'costs.successes') }} end
-        as cost_per_success_usd,
+    case when costs.is_priced then {{ ratio('costs.scored_cost', 'costs.successes') }} end as cost_per_success_usd,
     better_buys.model_that_costs_less is not null as is_false_economy,
     better_buys.model_that_costs_less
 from costs

@@ -18,7 +18,7 @@ with days as (
         -- A busy day says more than a quiet one, but never more than its own mood allows.
         1 / (1e0 / sum(split_calls) + 1e0 / 200) as weight
     from {{ ref('history_daily') }}
-    where call_date is not null and calls > 0 and unitemised_calls = 0
+    where call_date is not null and calls > 0
     group by {{ series }}, call_date
     having sum(split_calls) > 0
 ),

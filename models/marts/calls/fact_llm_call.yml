@@ -5,12 +5,10 @@ models:
       - name: call_key
         data_type: bigint
         description: The unique key, a hash of the best record's place and content.
-        data_tests: [unique]
+        data_tests: [unique_as_it_grows]
       - name: call_id
         data_type: varchar
         description: The caller's id as given, else the provider's. Not unique.
-        # Random ids hardly compress, and trying takes a tenth of the time that a row takes to write.
-        constraints: [{type: custom, expression: using compression uncompressed}]
       - name: occurred_at
         data_type: "timestamp{{ '(6)' if target.type == 'trino' else '' }} with time zone"
         description: The instant. Noon UTC for a call that was dated with --date; null when the source has no time.

@@ -1,35 +1,46 @@
 """Replace a large file with a copy of another, all at once, with most of the writing done ahead of time."""
 
 import os
+import shutil
 import stat
-import threading
-from contextlib import suppress
+import sys
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 
+PRIVATE = stat.S_IRUSR | stat.S_IWUSR
 # Small enough to stay in the processor's cache between being read and being compared.
 BLOCK_BYTES = 256 * 1024
-PRIVATE = stat.S_IRUSR | stat.S_IWUSR
+STRETCH_BYTES = 256 * BLOCK_BYTES
+THREADS = 2
+SECONDS_BETWEEN_FLUSHES = 0.05
+
+
+def _give_way() -> None:
+    """Leave the processor to the build. Only on Linux does this apply to the one thread."""
+    if sys.platform == "linux":
+        os.nice(10)
 
 
 class Draft:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.head_start: threading.Thread | None = None
-        self.is_unwanted = threading.Event()
+        self.threads = ThreadPoolExecutor(THREADS, initializer=_give_way)
+        self.head_start: Future[None] | None = None
 
     def start_from(self, similar: Path) -> None:
         """Copy a similar file in the background, so that `replace` has only the differences to write."""
         self.discard()
-        self.head_start = threading.Thread(target=self._try_to_mirror, args=(similar,), daemon=True)
-        self.head_start.start()
+        self.head_start = self.threads.submit(self._copy, similar)
 
     def replace(self, target: Path, source: Path, mode: int) -> None:
-        if self.head_start:
-            self.head_start.join()
-        else:
-            self.discard()
         try:
-            self._mirror(source)
+            # After a failed write a file can read back whole from the cache, so such a copy is never patched.
+            if self.head_start and not self.head_start.exception():
+                self._patch(source)
+            else:
+                self.discard()
+                self._copy(source)
             self.path.chmod(mode)
             if os.name == "nt" and target.exists():
                 target.chmod(PRIVATE)
@@ -39,31 +50,37 @@ class Draft:
 
     def discard(self) -> None:
         if self.head_start:
-            self.is_unwanted.set()
-            self.head_start.join()
-            self.is_unwanted.clear()
+            self.head_start.exception()  # Waits for it.
             self.head_start = None
         self.path.unlink(missing_ok=True)
 
-    def _try_to_mirror(self, source: Path) -> None:
-        try:
-            self._mirror(source)
-        except OSError:
-            # A write that failed may still read back from the cache, so none of this copy is trusted.
-            with suppress(OSError):
-                self.path.unlink()
-
-    def _mirror(self, source: Path) -> None:
-        """Compare every byte, and write the blocks that differ."""
+    def _copy(self, source: Path) -> None:
         self.path.touch(PRIVATE)
+        copying = self.threads.submit(shutil.copyfile, source, self.path)
+        # A little at a time: one flush of it all would hold up every commit on the same disk.
+        try:
+            while wait([copying], SECONDS_BETWEEN_FLUSHES).not_done:
+                self._flush()
+        finally:
+            copying.result()
+        self._flush()
+
+    def _patch(self, source: Path) -> None:
+        """Compare every byte, and write the blocks that differ."""
+        size = source.stat().st_size
+        os.truncate(self.path, size)
+        list(self.threads.map(partial(self._patch_stretch, source), range(0, size, STRETCH_BYTES)))
+        self._flush()
+
+    def _patch_stretch(self, source: Path, start: int) -> None:
         with source.open("rb") as original, self.path.open("rb+") as draft:
-            position = 0
-            while block := original.read(BLOCK_BYTES):
-                if self.is_unwanted.is_set():
-                    return
-                if draft.read(len(block)) != block:
+            original.seek(start)
+            draft.seek(start)
+            for position in range(start, start + STRETCH_BYTES, BLOCK_BYTES):
+                if (block := original.read(BLOCK_BYTES)) != draft.read(BLOCK_BYTES):
                     draft.seek(position)
                     draft.write(block)
-                position += len(block)
-            draft.truncate(position)
-            os.fsync(draft.fileno())
+
+    def _flush(self) -> None:
+        with self.path.open("rb+") as file:
+            os.fsync(file.fileno())

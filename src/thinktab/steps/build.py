@@ -12,6 +12,9 @@ from thinktab.engines import Engine
 from thinktab.errors import ThinktabError
 from thinktab.processes import start_pool, stop_pool
 
+# dbt formats every debug event if it has a log at all. build.log has each model's outcome instead.
+OPTIONS = ["--log-level", "none", "--log-level-file", "none", "--no-write-json"]
+
 _manifest: Any = None
 
 
@@ -23,8 +26,7 @@ class Builder:
         self.options = [
             *("--project-dir", str(PROJECT_DIR), "--profiles-dir", str(PROJECT_DIR), "--target", engine.target),
             *("--target-path", str(engine.home.cache / "dbt"), "--log-path", str(engine.home.cache / "logs")),
-            # dbt formats every debug event if it has a log at all. build.log has each model's outcome instead.
-            *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
+            *OPTIONS,
         ]
 
     def warm_up(self) -> None:
