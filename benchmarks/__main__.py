@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import cases, readers
+from benchmarks import cases, readers, tangled
 
 CASES = {
     "small": cases.small,
@@ -12,6 +12,7 @@ CASES = {
     "five-million": cases.five_million,
     "agent-logs": cases.agent_logs,
     "growth": cases.growth,
+    "tangled": tangled.tangled,
     "quiet": cases.quiet,
     "readers": readers.readers,
 }

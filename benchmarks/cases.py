@@ -3,9 +3,8 @@
 import json
 import os
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from dataclasses import astuple
 from functools import partial
-from itertools import pairwise
+from statistics import median
 
 import duckdb
 
@@ -13,6 +12,7 @@ from benchmarks import inputs, peers
 from benchmarks.measure import measure, show, thinktab
 
 DAYS = 100
+NIGHTS = 5
 CALLS_IN_LOOP_SAMPLE = 100_000
 
 
@@ -26,7 +26,7 @@ def totals(home, where="true"):
 def history(write, folder, calls_a_day):
     with ProcessPoolExecutor() as pool:
         days = list(pool.map(partial(write, folder, calls_a_day), [range(day, day + 1) for day in range(DAYS)]))
-    return inputs.Truth(*map(sum, zip(*map(astuple, days), strict=True)))
+    return sum(days, inputs.Truth())
 
 
 def first_run(folder, calls):
@@ -107,15 +107,18 @@ def agent_logs(folder):
 
 
 def growth(folder):
-    times = []
-    for calls in (1_000_000, 10_000_000):
-        first = first_run(own := folder / str(calls), calls)
-        inputs.envelopes(own / "in", 30_000, range(DAYS, DAYS + 1))
-        show("a new day of 30,000", night := thinktab("run", own / "in", "--json", home=own / "home"))
-        times.append((first.seconds, night.seconds))
-    for small_history, large_history in pairwise(times):
-        first_runs, nights = (large / small for small, large in zip(small_history, large_history, strict=True))
-        print(f"  -> ten times the history: first run {first_runs:.1f}x, the same new day {nights:.2f}x")
+    """The nights take turns, so that a busy moment on the machine falls on both histories alike."""
+    nights = {calls: [] for calls in (1_000_000, 10_000_000)}
+    first_runs = [first_run(folder / str(calls), calls).seconds for calls in nights]
+    for day in range(DAYS, DAYS + NIGHTS):
+        for calls, seconds in nights.items():
+            own = folder / str(calls)
+            inputs.envelopes(own / "in", 30_000, range(day, day + 1))
+            show(f"a new day of 30,000 on {calls:,}", night := thinktab("run", own / "in", "--json", home=own / "home"))
+            seconds.append(night.seconds)
+    shorter, longer = map(median, nights.values())
+    print(f"  -> ten times the history: first run {first_runs[1] / first_runs[0]:.1f}x, ", end="")
+    print(f"the median night {longer:.1f} s against {shorter:.1f} s: {longer / shorter:.2f}x")
 
 
 def quiet(folder):

@@ -4,7 +4,7 @@ import itertools
 import random
 import uuid
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -62,6 +62,9 @@ class Truth:
         self.calls += 1
         self.input_tokens += call.input
         self.output_tokens += call.output
+
+    def __add__(self, other):
+        return Truth(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
 
 def texts(rng, shortest, longest):

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -16,18 +15,14 @@ from thinktab.loaders.files.discover import (
     STANDARD_INPUT,
     FoundFile,
     find_files,
-    source_name,
 )
 from thinktab.loaders.ledger import Ledger, laid_over, stretches_of
 from thinktab.loaders.memory import FORMAT_VERSION, Memory
 from thinktab.loaders.readers import reader_stamp
 from thinktab.loaders.reference.overrides import read_overrides, write_templates
-from thinktab.loaders.reference.rows import StaleSource
-from thinktab.loaders.reference.snapshot import reference_hash, rules_hash, snapshot
+from thinktab.loaders.reference.snapshot import Snapshot, stale_sources
 from thinktab.loaders.rows import FileRead, Load, ReplacedRead, Row, UsedModel
 from thinktab.settings import Settings, Source
-
-NANOSECONDS_A_DAY = 86_400 * 10**9
 
 
 @dataclass
@@ -83,21 +78,12 @@ def load(
     new_models = [UsedModel(vendor=vendor, model=model) for vendor, model in models - memory.used_models]
     rows: list[Row] = [*reads, *replaced, *new_models]
 
-    models |= memory.used_models
-    stale = _stale_sources(settings, [*memory.current_reads, *reads], load_id)
-    reference: dict[str, Any] = {
-        "reference_load_id": load_id,
-        "reference_hash": reference_hash(overrides, settings, stale),
-        "reference_home": home.identity,
-        "rules_hash": rules_hash(overrides, settings),
-    }
-    is_current = (
-        reference["reference_hash"] == memory.reference.get("reference_hash") and models <= memory.priced_models
-    )
-    is_ours = will_build or memory.reference.get("reference_home", home.identity) == home.identity
-    if needs_snapshot := is_ours and not is_current:
+    stale = stale_sources(settings, [*memory.current_reads, *reads], load_id)
+    snapshot = Snapshot(overrides, settings, stale, models | memory.used_models)
+    reference = snapshot.stamp(load_id, home.identity)
+    if needs_snapshot := snapshot.is_due(reference, memory, will_build=will_build):
         on_work()
-        rows += snapshot(overrides, settings, stale, models)
+        rows += snapshot.rows()
     else:
         reference = {name: memory.reference[name] for name in reference}
 
@@ -170,14 +156,3 @@ def _summarise(reads: list[FileRead], unlisted: dict[str, str]) -> LoadResult:
         skipped=unlisted | {read.path: read.note for read in reads if read.note and read.status != "read"},
         unfinished={read.path: read.note for read in reads if read.note and read.status == "read"},
     )
-
-
-def _stale_sources(settings: Settings, reads: list[FileRead], now_ns: int) -> list[StaleSource]:
-    """The configured sources that have brought no calls for too long. A load's id is its time."""
-    latest = {read.source: read.load_id for read in reads if read.records}
-    too_old = now_ns - settings.alerts.stale_after_days * NANOSECONDS_A_DAY
-    return [
-        StaleSource(source=name, last_loaded_at=latest[name] // 1000)
-        for name in dict.fromkeys(map(source_name, settings.sources))
-        if name in latest and latest[name] < too_old
-    ]

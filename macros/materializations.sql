@@ -14,6 +14,7 @@
     {%- if model.language != 'sql' or config.get('incremental_strategy') != 'append' -%}
         {{ return(dbt.materialization_incremental_duckdb()) }}
     {%- elif is_incremental() -%}
+        {% if config.get('contract').enforced %}{% do get_assert_columns_equivalent(sql) %}{% endif %}
         {{ return(write_relation('table', 'insert into ' ~ this ~ ' by name (\n' ~ sql ~ '\n)')) }}
     {%- elif load_cached_relation(this) -%}
         {# Only a checkpoint frees the old table's blocks. Without it, each replay would leave the file half empty. #}

@@ -3,6 +3,8 @@ models:
     description: One row per input that the facts depend on, and whether it is new since the last finished build.
   - name: pending_plan
     description: One row. Says whether this build replays all of history.
+  - name: pending_changes
+    description: The keys of each raw record that is new, replaced, repriced or in a changed trace. Empty in a replay.
   - name: pending_links
     description: One row per raw record that this build derives, or whose facts it deletes.
   - name: pending_repeats

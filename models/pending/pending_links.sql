@@ -1,23 +1,16 @@
 {{ config(materialized='table') }}
 
--- depends_on: {{ ref('pending_plan') }}
+-- depends_on: {{ ref('pending_changes') }}
 
 -- The records that this build derives: those that changed, and any that may be the same call as one that did.
 -- Records that may be one call share a link_key.
-with changes as (
-    select
-        kind,
-        name
-    from {{ ref('pending_inputs') }}
-    where is_new
-),
-
-reads as (
+with reads as (
     select
         read_id,
         replaced_in_load_id is not null as is_replaced,
         cast(coalesce(replaced_in_load_id, load_id) as varchar) in (
-            select changes.name from changes where changes.kind = 'load'
+            select inputs.name from {{ ref('pending_inputs') }} as inputs
+            where inputs.is_new and inputs.kind = 'load'
         ) as is_new
     from {{ ref('stg_file_reads') }}
 ),
@@ -31,10 +24,7 @@ records as {{ not_materialized() }} (
         records.dialect,
         records.is_replay,
         records.call_date,
-        records.iteration_model,
         reads.is_replaced,
-        reads.is_new,
-        coalesce(records.model, records.requested_model) as model,
         case when unreliable_ids.vendor is null then records.provider_key end as provider_key
     from {{ ref('stg_usage_records') }} as records
     inner join reads on records.read_id = reads.read_id
@@ -66,35 +56,13 @@ linked as {{ not_materialized() }} (
 
 {% if not should_full_refresh() %},  -- noqa: LT02
 
-    -- A new span can show that an old one only restates it.
-    spans_of_changed_traces as (
-        select span_key from {{ source('raw', 'span_links') }}
-        where trace_id in (
-            select spans.trace_id from {{ source('raw', 'span_links') }} as spans
-            where spans.read_id in (select reads.read_id from reads where reads.is_new)
-        )
-    ),
-
-    repriced_models as (
-        select name as model from changes where kind = 'price'
-    ),
-
-    changed as (
-        select record_key, caller_key from records where read_id in (select reads.read_id from reads where reads.is_new)
-        union all
-        select record_key, caller_key from records where span_key in (select * from spans_of_changed_traces)
-        union all
-        select record_key, caller_key from records where model in (select * from repriced_models)
-        union all
-        select record_key, caller_key from records where iteration_model in (select * from repriced_models)
-    ),
-
     touched_links as (
-        select link_key from linked where {{ is_among_few('record_key', 'changed') }}
+        select link_key from linked where {{ is_among_few('record_key', ref('pending_changes')) }}
         union all
-        select provider_key as link_key from records where {{ is_among_few('caller_key', 'changed', 'caller_key') }}
+        select provider_key as link_key from records
+        where {{ is_among_few('caller_key', ref('pending_changes'), 'caller_key') }}
         union all
-        select caller_key as link_key from changed
+        select caller_key as link_key from {{ ref('pending_changes') }}
     )
 {% endif %}
 
