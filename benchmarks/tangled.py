@@ -13,7 +13,7 @@ from tests.support import samples
 from tests.support.warehouse import encoded
 from thinktab.demo.replies import envelope
 
-CALLS, REFUSED = 2_000_000, 0.01
+CALLS, REFUSED = 1_000_000, 0.01
 
 
 def write_day(folder, day):

@@ -100,18 +100,21 @@
 {%- endmacro %}
 
 
-{# An object's keys and values as rows, in columns named tag_name and tag_value. #}
-{% macro join_tags(document) -%}
-    {{ adapter.dispatch('join_tags')(document) }}
+{# What a task rule can match in an object of tags, as an array: `tag:name` and `tag:name=value` for each. #}
+{% macro tag_subjects(document) -%}
+    {{ adapter.dispatch('tag_subjects')(document) }}
 {%- endmacro %}
 
-{% macro duckdb__join_tags(document) -%}
-    cross join unnest(map_entries(cast(cast({{ document }} as json) as map(varchar, varchar)))) as entries (entry)
-    cross join lateral (select entry.key as tag_name, entry.value as tag_value) as tag
+{% macro duckdb__tag_subjects(document) -%}
+    flatten(list_transform(
+        map_entries(cast(cast({{ document }} as json) as map(varchar, varchar))),
+        lambda tag: ['tag:' || tag.key, 'tag:' || tag.key || '=' || tag.value]
+    ))
 {%- endmacro %}
 
-{% macro trino__join_tags(document) -%}
-    cross join unnest(transform_values(
-        cast(json_parse({{ document }}) as map(varchar, json)), (name, value) -> json_extract_scalar(value, '$')
-    )) as tag (tag_name, tag_value)
+{% macro trino__tag_subjects(document) -%}
+    flatten(transform(
+        map_entries(cast(json_parse({{ document }}) as map(varchar, json))),
+        tag -> array['tag:' || tag[1], 'tag:' || tag[1] || '=' || json_extract_scalar(tag[2], '$')]
+    ))
 {%- endmacro %}

@@ -8,10 +8,9 @@
     cast(date_trunc('month', {{ day }}) as date)
 {%- endmacro %}
 
-{# `*` in the pattern stands for any text, and nothing else is special. #}
-{% macro matches_pattern(text, pattern) -%}
-    lower({{ text }})
-    like replace(replace(replace(replace({{ pattern }}, '!', '!!'), '%', '!%'), '_', '!_'), '*', '%') escape '!'
+{# For `like ... escape '!'`, from a pattern in which `*` stands for any text and nothing else is special. #}
+{% macro like_pattern(pattern) -%}
+    replace(replace(replace(replace({{ pattern }}, '!', '!!'), '%', '!%'), '_', '!_'), '*', '%')
 {%- endmacro %}
 
 {# The two-sided 90% point of Student's t, by the Cornish-Fisher expansion. #}
@@ -70,6 +69,20 @@
 
 {% macro duckdb__series_function() %}{{ return('generate_series') }}{% endmacro %}
 {% macro trino__series_function() %}{{ return('sequence') }}{% endmacro %}
+
+
+{# The relation's rows, once for each element of one of its arrays. #}
+{% macro one_row_each(relation, array, name) -%}
+    {{ adapter.dispatch('one_row_each')(relation, array, name) }}
+{%- endmacro %}
+
+{% macro duckdb__one_row_each(relation, array, name) -%}
+    select *, unnest({{ array }}) as {{ name }} from {{ relation }}
+{%- endmacro %}
+
+{% macro trino__one_row_each(relation, array, name) -%}
+    select * from {{ relation }} cross join unnest({{ array }}) as elements ({{ name }})
+{%- endmacro %}
 
 
 {% macro without_matches(text, pattern) -%}

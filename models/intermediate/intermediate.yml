@@ -2,7 +2,7 @@ models:
   - {name: int_shapes, description: "One row per reporter, route, model, mode and day among the pending records."}
   - {name: int_reported, description: "One row per pending record, with its counts as sent and its shape row."}
   - {name: int_spans, description: "One row per span of the pending traces, with its parent."}
-  - {name: int_restating_spans, description: One row per span that has a descendant with usage.}
+  - {name: int_restating_spans, description: One row per span whose usage would only restate a descendant's.}
   - {name: int_repeat_candidates, description: "One row per pending record that may repeat another, with its counts."}
   - {name: int_identities, description: "One row per such record: which call it is, and whether it is the best."}
   - {name: int_merged_labels, description: One row per call among those records.}

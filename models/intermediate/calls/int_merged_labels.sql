@@ -14,7 +14,12 @@ with members as (
     from {{ ref('int_identities') }} as identities
     inner join {{ ref('int_repeat_candidates') }} as counts
         on identities.read_id = counts.read_id and identities.record_key = counts.record_key
-    where identities.duplicate_reason is null or identities.duplicate_reason in ('same_call', 'restates_children')
+    where
+        coalesce(identities.duplicate_reason, 'same_call') in ('same_call', 'restates_children')
+        and identities.call_key in (
+            select best.record_key from {{ ref('int_identities') }} as best
+            where best.duplicate_reason is null
+        )
 ),
 
 -- The linter cannot parse the two-argument lambda that this becomes on DuckDB.
@@ -33,7 +38,7 @@ merged as (
     select
         call_key,
         {%- for label in labels %}
-            min_by({{ label }}, preference) filter (where {{ label }} is not null) as {{ label }},
+            min_by({{ label }}, case when {{ label }} is not null then preference end) as {{ label }},
         {%- endfor %}
         min_by(call_id, preference + case when has_caller_id then 0 else 1e9 end)
         filter (where call_id is not null) as call_id,

@@ -29,7 +29,7 @@ matches as (
             and shapes.vendor in (routes.vendor, '*')
             and shapes.surface in (routes.surface, '*')
             and shapes.mode in (case when routes.is_batch then 'batch' else 'sync' end, '*')
-    where {{ matches_pattern('routes.model', 'shapes.model') }}
+    where lower(routes.model) like {{ like_pattern('shapes.model') }} escape '!'
 ),
 
 ranked as (

@@ -2,7 +2,11 @@
 
 -- For calls with no task class of their own: the first of the user's rules that matches.
 with rules as (
-    {{ current_snapshot('task_rules') }}
+    select
+        line,
+        task_class,
+        {{ like_pattern("field || ':' || pattern") }} as pattern
+    from ({{ current_snapshot('task_rules') }}) as task_rules
 ),
 
 unclassified as (
@@ -16,19 +20,27 @@ unclassified as (
     where calls.task_class is null
 ),
 
--- A tag can be matched by its name alone, or as name=value.
+listed as (
+    select
+        *,
+        array['operation:' || nullif(operation, ''), 'project:' || nullif(project, ''), 'model:' || nullif(model, '')]
+        || {{ tag_subjects('tags') }} as subjects
+    from unclassified
+),
+
 subjects as (
-    select *, 'operation' as field, operation as subject from unclassified
-    union all
-    select *, 'project' as field, project as subject from unclassified
-    union all
-    select *, 'model' as field, model as subject from unclassified
-    union all
-    select unclassified.*, 'tag' as field, tag.tag_name as subject
-    from unclassified {{ join_tags('unclassified.tags') }}
-    union all
-    select unclassified.*, 'tag' as field, tag.tag_name || '=' || tag.tag_value as subject
-    from unclassified {{ join_tags('unclassified.tags') }}
+    {{ one_row_each('listed', 'subjects', 'subject') }}
+),
+
+-- Far fewer subjects differ than combinations of them, so each is matched once.
+matches as (
+    select
+        different.subject,
+        rules.line,
+        rules.task_class
+    from (select distinct subject from subjects) as different
+    cross join rules
+    where lower(different.subject) like rules.pattern escape '!'
 )
 
 select
@@ -36,8 +48,7 @@ select
     subjects.operation,
     subjects.project,
     subjects.model,
-    min_by(rules.task_class, rules.line) as task_class
+    min_by(matches.task_class, matches.line) as task_class
 from subjects
-inner join rules on subjects.field = rules.field
-where subjects.subject != '' and {{ matches_pattern('subjects.subject', 'rules.pattern') }}
+inner join matches on subjects.subject = matches.subject
 group by subjects.tags, subjects.operation, subjects.project, subjects.model
