@@ -22,6 +22,7 @@ SIGN_BIT = 1 << 63
 
 _from_iso = datetime.fromisoformat
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
+_EPOCH_NUMBER = re.compile(r"\d{9,19}([.,]\d+)?")
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d{2})(?!\d)")
 _DECIMAL_COMMA = re.compile(r"-?(\d[\d.]*,(\d{1,2}|\d{4,})|0,\d+|\d+(\.\d{3})+,\d+|\d{4,},\d+|\d{1,3}(\.\d{3}){2,})")
 _DECIMAL_POINT = re.compile(r"-?(\d[\d,]*\.(\d{1,2}|\d{4,})|0\.\d+|\d+(,\d{3})+\.\d+|\d{4,}\.\d+|\d{1,3}(,\d{3}){2,})")
@@ -86,11 +87,9 @@ def instant(value: object, spelling: Spelling = PLAIN) -> int | None:
 
 
 def _spelled_instant(text: str, spelling: Spelling) -> int | None:
-    from dateutil import parser
-
     if not text:
         return None
-    if re.fullmatch(r"\d{9,19}([.,]\d+)?", text):
+    if _EPOCH_NUMBER.fullmatch(text):
         return instant(int(text) if text.isdigit() else float(text.replace(",", ".")))
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
         # A spreadsheet's date, counted in days from the end of 1899.
@@ -101,6 +100,8 @@ def _spelled_instant(text: str, spelling: Spelling) -> int | None:
         if spelling.day_first is None and found[2] != "." and first != second and max(first, second) <= 12:
             raise BadValueError(f"{found[0]} could be day first or month first; write dates as YYYY-MM-DD")
         day_first = bool(spelling.day_first) or found[2] == "."
+    from dateutil import parser
+
     try:
         # Parsed against two defaults, so that a missing year, month or day shows and is not filled in.
         moment, again = (

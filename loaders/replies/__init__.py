@@ -64,6 +64,6 @@ def read_reply(reply: Raw | list[Raw], surface: str | None = None) -> UsageRecor
         if not (found := next(filter(None, map(recognise, bodies)), None)):
             return UsageRecord(surface=surface)
         dialect, surface = DIALECTS[found[0]], surface or found[1]
-    record = dialect.read_stream(reply) if type(reply) is list else dialect.read_reply(reply)
+    record = dialect.read_stream(reply) if isinstance(reply, list) else dialect.read_reply(reply)
     record.surface = surface
     return record
