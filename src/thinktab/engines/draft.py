@@ -5,6 +5,7 @@ import shutil
 import stat
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +20,8 @@ SECONDS_BETWEEN_FLUSHES = 0.05
 def _give_way() -> None:
     """Leave the processor to the build. Only on Linux does this apply to the one thread."""
     if sys.platform == "linux":
-        os.nice(10)
+        with suppress(OSError):
+            os.nice(10)
 
 
 class Draft:
