@@ -28,8 +28,15 @@ def tangled_files(rng):
     return files
 
 
+def large_models_are_views(warehouse):
+    with duckdb.connect(warehouse.home.scratch) as scratch:
+        views = {name for (name,) in scratch.sql("select view_name from duckdb_views()").fetchall()}
+    return {"pending_records", "int_counts"} <= views
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 1))))
-def test_any_order_and_split_of_the_files_equals_one_build(tmp_path, seed):
+def test_any_order_and_split_of_the_files_equals_one_build(tmp_path, seed, monkeypatch):
+    """The first two nights, a full build and an incremental one, are built as large ones are: through views."""
     rng = random.Random(seed)
     files = dict(enumerate(tangled_files(rng)))
     at_once, in_pieces = Warehouse(tmp_path / "once"), Warehouse(tmp_path / "pieces")
@@ -39,35 +46,19 @@ def test_any_order_and_split_of_the_files_equals_one_build(tmp_path, seed):
         cut = rng.randint(0, len(lines))
         for night, piece in zip(sorted(rng.choices(range(3), k=2)), (lines[:cut], lines[cut:]), strict=True):
             nights[night].append((name, piece))
-    for night in nights:
+    for night, is_large in zip(nights, (True, True, False), strict=True):
         for name, piece in night:
             in_pieces.append(f"{name}.jsonl", piece)
-        in_pieces.run()
+        with monkeypatch.context() as patch:
+            if is_large:
+                patch.setattr(build, "OPTIONS", [*build.OPTIONS, "--vars", "large_build_records: 0"])
+            in_pieces.run()
+        assert large_models_are_views(in_pieces) == is_large
     at_once.run()
 
     assert in_pieces.value("select count(*) from history_inputs where kind = 'replayed'") == 0
     assert at_once.summary["totals"]["duplicates"] > 100
     assert in_pieces.contents(MARTS) == at_once.contents(MARTS)
-
-
-def test_a_large_build_derives_the_same_through_views(tmp_path, monkeypatch):
-    files = tangled_files(random.Random(0))
-    small, large = Warehouse(tmp_path / "small"), Warehouse(tmp_path / "large")
-    small.files = large.files
-    with monkeypatch.context() as patch:
-        patch.setattr(build, "OPTIONS", [*build.OPTIONS, "--vars", "large_build_records: 0"])
-        for half in (0, 1):
-            for name in range(half, len(files), 2):
-                large.write(f"{name}.jsonl", files[name])
-            large.run()
-    small.run()
-
-    views = "select count(*) from duckdb_views() where view_name in ('pending_records', 'int_counts')"
-    for warehouse, count in ((small, 0), (large, 2)):
-        with duckdb.connect(warehouse.home.scratch) as scratch:
-            assert scratch.sql(views).fetchone() == (count,)
-    assert large.value("select count(*) from fact_rejected_call") > 0
-    assert large.contents(MARTS) == small.contents(MARTS)
 
 
 def test_corrections_reach_history_with_no_source_files(warehouse):
