@@ -43,6 +43,8 @@ FOCUS_ROWS = """
 def export(engine: DuckDBEngine, folder: Path, file_format: str, *, totals_only: bool) -> list[Path]:
     with engine.open_published() as db:
         db.execute(f"set TimeZone = 'UTC'; set memory_limit = '{engine.settings.memory_mb}MB'")
+        # Tables have no order to keep, and keeping one holds whole row groups in memory.
+        db.execute("set preserve_insertion_order = false")
         if file_format == "focus":
             selects = {"focus": _focus_rows(engine.settings.time_zone)}
         else:
