@@ -3,11 +3,11 @@
 import math
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -20,9 +20,9 @@ from thinktab.errors import ThinktabError
 from thinktab.loaders.limits import MAX_LABEL_CHARACTERS
 from thinktab.loaders.rows import RAW_TABLES, Load, Row, UsageRecord
 
-# Small enough for a batch's rows to still be in the processor's cache when they are converted.
-ROWS_PER_BATCH = 512
-BATCHES_PER_GROUP = 24
+# Small enough for a batch's values to still be in the processor's cache when they are converted.
+CELLS_PER_BATCH = 16_000
+BATCHES_PER_GROUP = 36
 MOSTLY_UNIQUE = (
     *("record_key", "caller_key", "provider_key", "span_key", "source_line", "usage_json"),
     *("call_id", "provider_id", "occurred_at", "latency_ms", "tags"),
@@ -61,23 +61,26 @@ def arrow_schema(row_type: type[Row]) -> pa.Schema:
     return pa.schema((name, ARROW_TYPES[kind]) for name, kind in column_kinds(row_type).items())
 
 
-def to_batch(rows: Sequence[Row]) -> pa.RecordBatch:
-    row_type = type(rows[0])
-    values, struct = list(map(astuple, rows)), _struct_type(row_type)
+def _to_batch(row_type: type[Row], cells: list[Any]) -> pa.RecordBatch:
+    """From the values of many rows, one row after another."""
+    kinds = column_kinds(row_type).values()
+    arrays = [_to_array(cells[number :: len(kinds)], kind) for number, kind in enumerate(kinds)]
+    return pa.record_batch(arrays, arrow_schema(row_type))
+
+
+def _to_array(values: list[Any], kind: object) -> pa.Array:
     try:
-        array = pa.array(values, struct)
-    except (pa.ArrowException, OverflowError):
-        coercions = [COERCIONS.get(kind) for kind in column_kinds(row_type).values()]
-        coerced = (
-            tuple(to(value) if to else value for to, value in zip(coercions, row, strict=True)) for row in values
-        )
-        array = pa.array(coerced, struct)
-    return pa.RecordBatch.from_struct_array(array)
+        # Over half of the columns hold one value, mostly null, for a whole batch.
+        if values[0] == values[-1] and values.count(values[0]) == len(values):
+            return _repeated(values[0], kind, len(values))
+        return pa.array(values, ARROW_TYPES[kind])
+    except (pa.ArrowException, OverflowError, TypeError):
+        return pa.array(map(COERCIONS[kind], values), ARROW_TYPES[kind])
 
 
-@cache
-def _struct_type(row_type: type[Row]) -> pa.StructType:
-    return pa.struct(arrow_schema(row_type))
+@lru_cache(256, typed=True)
+def _repeated(value: object, kind: object, count: int) -> pa.Array:
+    return pa.repeat(pa.scalar(value, ARROW_TYPES[kind]), count)
 
 
 def _as_text(value: object) -> str | None:
@@ -128,7 +131,7 @@ class ParquetSink:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         # By dialect, or by type for other rows.
-        self.rows: dict[object, list[Row]] = defaultdict(list)
+        self.cells: dict[object, list[Any]] = defaultdict(list)
         self.batches: dict[object, list[pa.RecordBatch]] = defaultdict(list)
         self.writers: dict[type[Row], pq.ParquetWriter] = {}
         # Each (vendor, model) among the rows, to be priced.
@@ -136,26 +139,24 @@ class ParquetSink:
 
     def extend(self, rows: Iterable[Row]) -> None:
         for row in rows:
-            waiting = self.rows[shelf := row.dialect if type(row) is UsageRecord else type(row)]
-            waiting.append(row)
-            if len(waiting) == ROWS_PER_BATCH:
-                self.batches[shelf].append(to_batch(waiting))
-                waiting.clear()
+            waiting = self.cells[shelf := row.dialect if type(row) is UsageRecord else type(row)]
+            waiting += astuple(row)
+            if len(waiting) >= CELLS_PER_BATCH:
+                self.batches[shelf].append(_to_batch(type(row), self.cells.pop(shelf)))
                 if len(self.batches[shelf]) == BATCHES_PER_GROUP:
                     self._write_group(shelf)
 
     def close(self) -> None:
-        for shelf, rows in self.rows.items():
-            if rows:
-                self.batches[shelf].append(to_batch(rows))
-            if self.batches[shelf]:
-                self._write_group(shelf)
+        for shelf, cells in self.cells.items():
+            self.batches[shelf].append(_to_batch(_row_type(shelf), cells))
+        for shelf in list(self.batches):
+            self._write_group(shelf)
         with self._naming_the_folder():
             for writer in self.writers.values():
                 writer.close()
 
     def _write_group(self, shelf: object) -> None:
-        row_type = shelf if isinstance(shelf, type) and issubclass(shelf, Row) else UsageRecord
+        row_type = _row_type(shelf)
         group = _tidied(row_type, pa.concat_batches(self.batches.pop(shelf)))
         if row_type is UsageRecord:
             self.models |= _models_in(group)
@@ -164,7 +165,7 @@ class ParquetSink:
                 path = self.folder / f"{row_type.table}.{uuid.uuid4().hex}.parquet"
                 repetitive = [name for name in group.column_names if name not in MOSTLY_UNIQUE]
                 self.writers[row_type] = pq.ParquetWriter(
-                    path, group.schema, write_statistics=False, use_dictionary=repetitive
+                    path, group.schema, write_statistics=False, use_dictionary=repetitive, compression={"usage_json": "snappy"}
                 )
             self.writers[row_type].write_batch(group)
 
@@ -175,6 +176,10 @@ class ParquetSink:
             yield
         except OSError as error:
             raise ThinktabError(f"Could not write to {self.folder}: {error}.") from error
+
+
+def _row_type(shelf: object) -> type[Row]:
+    return shelf if isinstance(shelf, type) and issubclass(shelf, Row) else UsageRecord
 
 
 def _models_in(records: pa.RecordBatch) -> set[tuple[str, str]]:

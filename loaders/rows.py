@@ -99,6 +99,11 @@ class UsageRecord(FileRow, kw_only=True):
     project: Text = None
 
 
+# msgspec's own setter only serves the garbage collector, which rows are hidden from, and takes four times as long.
+UsageRecord.__setattr__ = object.__setattr__  # type: ignore[method-assign]
+UsageRecord.__delattr__ = object.__delattr__  # type: ignore[method-assign]
+
+
 class SpanLink(FileRow, kw_only=True):
     """A span's place in its trace. Spans without usage have one too, since they join those with it."""
 

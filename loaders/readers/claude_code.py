@@ -44,7 +44,7 @@ class ClaudeCodeReader(Reader):
     name = "claude_code"
     expects = "Claude Code, Codex or Gemini CLI logs"
     order = 20
-    needle = b'usage"'
+    needle = b'"usage"'
 
     reply: Reply | None = None
 
