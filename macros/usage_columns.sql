@@ -38,9 +38,9 @@
     not ({{ count }} between 0 and 1e12 and {{ count }} = floor({{ count }}))
 {%- endmacro %}
 
-{# Adds nothing where the call has none of the unit, or the card has no rate for it. #}
-{% macro plus_cost(count, rate) -%}
-    + case when {{ count }} > 0 and {{ rate }} != 0 then {{ count }} * ({{ rate }}) else 0 end
+{# 0 where the call has none of the unit, or the card has no rate for it. #}
+{% macro cost_of(count, rate) -%}
+    case when {{ count }} > 0 and {{ rate }} != 0 then {{ count }} * ({{ rate }}) else 0 end
 {%- endmacro %}
 
 {% macro calls_where(condition) -%}

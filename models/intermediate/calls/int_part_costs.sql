@@ -25,35 +25,38 @@ buckets as (
 ),
 
 -- A bucket with its own rate adds only the difference from its parent's, so that nothing is charged twice.
+-- Those differences are mostly 0, and adding them up first spares most of the decimal arithmetic.
 costs as (
     select
         buckets.*,
         cards.basis,
         cards.input_rate,
         cards.output_rate,
-        buckets.fresh_input * cards.input_rate
-        {{ plus_cost('buckets.fresh_audio', 'cards.input_audio_rate - cards.input_rate') }}
-        {{ plus_cost('buckets.fresh_image', 'cards.input_image_rate - cards.input_rate') }}
-        {{ plus_cost('buckets.fresh_video', 'cards.input_video_rate - cards.input_rate') }} as fresh_input_cost,
-        buckets.billed_cache_read * cards.cache_read_rate
-        {{ plus_cost('buckets.cached_audio', 'cards.cache_audio_read_rate - cards.cache_read_rate') }}
-        {{ plus_cost('buckets.cached_image', 'cards.cache_image_read_rate - cards.cache_read_rate') }}
-            as cache_read_cost,
+        buckets.fresh_input * cards.input_rate + (
+            {{ cost_of('buckets.fresh_audio', 'cards.input_audio_rate - cards.input_rate') }}
+            + {{ cost_of('buckets.fresh_image', 'cards.input_image_rate - cards.input_rate') }}
+            + {{ cost_of('buckets.fresh_video', 'cards.input_video_rate - cards.input_rate') }}
+        ) as fresh_input_cost,
+        buckets.billed_cache_read * cards.cache_read_rate + (
+            {{ cost_of('buckets.cached_audio', 'cards.cache_audio_read_rate - cards.cache_read_rate') }}
+            + {{ cost_of('buckets.cached_image', 'cards.cache_image_read_rate - cards.cache_read_rate') }}
+        ) as cache_read_cost,
         buckets.billed_cache_write * cards.cache_write_rate
-        {{ plus_cost('buckets.long_writes', 'cards.cache_write_1h_rate - cards.cache_write_rate') }}
+        + {{ cost_of('buckets.long_writes', 'cards.cache_write_1h_rate - cards.cache_write_rate') }}
             as cache_write_cost,
-        buckets.billed_output * cards.output_rate
-        {{ plus_cost('buckets.billed_reasoning', 'cards.reasoning_rate - cards.output_rate') }}
-        {{ plus_cost('buckets.output_audio_tokens', 'cards.output_audio_rate - cards.output_rate') }}
-        {{ plus_cost('buckets.output_image_tokens', 'cards.output_image_rate - cards.output_rate') }}
-        {{ plus_cost('buckets.output_video_tokens', 'cards.output_video_rate - cards.output_rate') }} as output_cost,
+        buckets.billed_output * cards.output_rate + (
+            {{ cost_of('buckets.billed_reasoning', 'cards.reasoning_rate - cards.output_rate') }}
+            + {{ cost_of('buckets.output_audio_tokens', 'cards.output_audio_rate - cards.output_rate') }}
+            + {{ cost_of('buckets.output_image_tokens', 'cards.output_image_rate - cards.output_rate') }}
+            + {{ cost_of('buckets.output_video_tokens', 'cards.output_video_rate - cards.output_rate') }}
+        ) as output_cost,
         -- A breakdown of output_cost, never an addend.
         buckets.billed_reasoning * cards.reasoning_rate as reasoning_cost,
-        coalesce(coalesce(buckets.total_of_calls, 1) * cards.request_rate, 0)
-        {{ plus_cost('buckets.billed_web_searches', 'cards.web_search_rate') }}
-        {{ plus_cost('buckets.file_searches', 'cards.file_search_rate') }}
-        {{ plus_cost('buckets.citation_tokens', 'cards.citation_rate') }}
-        {{ plus_cost('buckets.audio_seconds', 'cards.audio_second_rate') }} as tool_cost,
+        {{ cost_of('coalesce(buckets.total_of_calls, 1)', 'cards.request_rate') }}
+        + {{ cost_of('buckets.billed_web_searches', 'cards.web_search_rate') }}
+        + {{ cost_of('buckets.file_searches', 'cards.file_search_rate') }}
+        + {{ cost_of('buckets.citation_tokens', 'cards.citation_rate') }}
+        + {{ cost_of('buckets.audio_seconds', 'cards.audio_second_rate') }} as tool_cost,
         coalesce(
             cards.input_rate is not null
             or (buckets.billed_output > 0 and cards.output_rate is not null)
