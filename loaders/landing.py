@@ -65,7 +65,8 @@ def land(folder: Path, loads: Sequence[Load], destination: Any) -> None:
 
 
 def land_in_duckdb(folder: Path, loads: Sequence[Load], connection: Any) -> None:
-    land(folder, loads, dlt.destinations.duckdb(connection, type_mapper=CompressingTypes))
+    # DuckDB already spreads each file over the cores.
+    land(folder, loads, dlt.destinations.duckdb(connection, type_mapper=CompressingTypes, max_parallel_load_jobs=1))
 
 
 def land_as_files(folder: Path, loads: Sequence[Load], url: str, loader: str) -> None:

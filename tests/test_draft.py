@@ -1,6 +1,8 @@
 """Whatever the head start copied, the published file ends up as an exact copy of the working one."""
 
+import os
 import random
+from concurrent.futures import wait
 
 import pytest
 
@@ -18,9 +20,12 @@ def files(tmp_path, monkeypatch):
 def test_any_change_of_content_or_size_is_carried_over(files):
     (copy, working, published), rng = files, random.Random(0)
     content = bytearray()
-    published.touch()
+    working.touch()
     for _ in range(100):
-        copy.start_from(published)
+        copy.start_from(working)
+        # Otherwise the file changes while it is being copied.
+        if rng.random() < 0.5:
+            wait(copy.copying)
         size = rng.choice([0, 16, 64, 128, rng.randrange(500)])
         content = (content + rng.choice([rng.randbytes(size), bytes(size)]))[:size]
         for position in rng.sample(range(size), min(size, rng.randrange(4))):
@@ -31,17 +36,34 @@ def test_any_change_of_content_or_size_is_carried_over(files):
         assert not copy.path.exists()
 
 
-def test_a_head_start_that_failed_is_made_up_for(files):
+def test_what_a_head_start_could_not_flush_is_written_again(files, monkeypatch):
     copy, working, published = files
     working.write_bytes(b"calls" * 100)
-    copy.start_from(published)
+
+    def lose_the_writes(descriptor):
+        os.ftruncate(descriptor, 0)
+        raise OSError
+
+    with monkeypatch.context() as failing:
+        failing.setattr(os, "fsync", lose_the_writes)
+        copy.start_from(working)
+        wait(copy.copying)
     copy.replace(published, working, 0o444)
     assert published.read_bytes() == working.read_bytes()
 
 
+def test_a_draft_left_by_a_killed_run_is_not_trusted(files):
+    copy, working, published = files
+    working.write_bytes(bytes(100))
+    copy.path.write_bytes(b"stale" * 100)
+    copy.path.chmod(0o444)
+    copy.replace(published, working, 0o444)
+    assert published.read_bytes() == bytes(100)
+
+
 def test_an_unwanted_draft_leaves_nothing_behind(files):
-    copy, _, published = files
-    published.write_bytes(b"calls")
-    copy.start_from(published)
+    copy, working, _ = files
+    working.write_bytes(b"calls")
+    copy.start_from(working)
     copy.discard()
-    assert list(published.parent.iterdir()) == [published]
+    assert list(working.parent.iterdir()) == [working]

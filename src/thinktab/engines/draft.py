@@ -1,20 +1,20 @@
 """Replace a large file with a copy of another, all at once, with most of the writing done ahead of time."""
 
 import os
-import shutil
 import stat
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
+from xxhash import xxh3_128_digest
+
 PRIVATE = stat.S_IRUSR | stat.S_IWUSR
-# Small enough to stay in the processor's cache between being read and being compared.
+# Small enough to stay in the processor's cache between being read and being hashed.
 BLOCK_BYTES = 256 * 1024
-STRETCH_BYTES = 256 * BLOCK_BYTES
+# Flushed one at a time: one flush of it all would hold up every commit on the same disk.
+STRETCH_BYTES = 128 * BLOCK_BYTES
 THREADS = 2
-SECONDS_BETWEEN_FLUSHES = 0.05
 
 
 def _give_way() -> None:
@@ -28,21 +28,23 @@ class Draft:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.threads = ThreadPoolExecutor(THREADS, initializer=_give_way)
-        self.head_start: Future[None] | None = None
+        self.copying: list[Future[None]] = []
+        # By position, a hash of each block that is known to be on disk.
+        self.written: dict[int, bytes] = {}
 
-    def start_from(self, similar: Path) -> None:
-        """Copy a similar file in the background, so that `replace` has only the differences to write."""
+    def start_from(self, source: Path) -> None:
+        """Copy in the background, even while the source changes. `replace` then has only the changes to write."""
         self.discard()
-        self.head_start = self.threads.submit(self._copy, similar)
+        # Windows would not let DuckDB open a file that is being read.
+        if os.name != "nt":
+            self._catch_up(source)
 
     def replace(self, target: Path, source: Path, mode: int) -> None:
         try:
-            # After a failed write a file can read back whole from the cache, so such a copy is never patched.
-            if self.head_start and not self.head_start.exception():
-                self._patch(source)
-            else:
-                self.discard()
-                self._copy(source)
+            self._stop()
+            self._catch_up(source)
+            for stretch in self.copying:
+                stretch.result()
             self.path.chmod(mode)
             if os.name == "nt" and target.exists():
                 target.chmod(PRIVATE)
@@ -51,38 +53,37 @@ class Draft:
             self.discard()
 
     def discard(self) -> None:
-        if self.head_start:
-            self.head_start.exception()  # Waits for it.
-            self.head_start = None
+        self._stop()
+        self.written.clear()
         self.path.unlink(missing_ok=True)
 
-    def _copy(self, source: Path) -> None:
-        self.path.touch(PRIVATE)
-        copying = self.threads.submit(shutil.copyfile, source, self.path)
-        # A little at a time: one flush of it all would hold up every commit on the same disk.
-        try:
-            while wait([copying], SECONDS_BETWEEN_FLUSHES).not_done:
-                self._flush()
-        finally:
-            copying.result()
-        self._flush()
+    def _stop(self) -> None:
+        wait([stretch for stretch in self.copying if not stretch.cancel()])
+        self.copying = []
 
-    def _patch(self, source: Path) -> None:
-        """Compare every byte, and write the blocks that differ."""
+    def _catch_up(self, source: Path) -> None:
+        if not self.written:
+            # A killed run may have left one behind.
+            self.path.unlink(missing_ok=True)
+            self.path.touch(PRIVATE)
         size = source.stat().st_size
         os.truncate(self.path, size)
-        list(self.threads.map(partial(self._patch_stretch, source), range(0, size, STRETCH_BYTES)))
-        self._flush()
+        self.copying = [self.threads.submit(self._copy, source, start) for start in range(0, size, STRETCH_BYTES)]
 
-    def _patch_stretch(self, source: Path, start: int) -> None:
+    def _copy(self, source: Path, start: int) -> None:
+        """Read every byte of one stretch, and write the blocks that the draft does not have."""
+        hashes = {}
         with source.open("rb") as original, self.path.open("rb+") as draft:
             original.seek(start)
-            draft.seek(start)
             for position in range(start, start + STRETCH_BYTES, BLOCK_BYTES):
-                if (block := original.read(BLOCK_BYTES)) != draft.read(BLOCK_BYTES):
+                block = original.read(BLOCK_BYTES)
+                hashes[position] = xxh3_128_digest(block)
+                if hashes[position] != self.written.get(position):
                     draft.seek(position)
                     draft.write(block)
-
-    def _flush(self) -> None:
-        with self.path.open("rb+") as file:
-            os.fsync(file.fileno())
+            draft.flush()
+            os.fsync(draft.fileno())
+            if sys.platform == "linux":
+                # Finding fresh memory to cache a second copy takes longer than the copying.
+                os.posix_fadvise(draft.fileno(), start, STRETCH_BYTES, os.POSIX_FADV_DONTNEED)
+        self.written.update(hashes)

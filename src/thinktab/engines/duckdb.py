@@ -107,8 +107,7 @@ class DuckDBEngine(Engine):
             land_in_duckdb(folder, loads, db)
 
     def prepare_to_publish(self) -> None:
-        if self.is_published():
-            self.draft.start_from(self.home.published)
+        self.draft.start_from(self.home.working)
 
     def close(self) -> None:
         self.draft.discard()
