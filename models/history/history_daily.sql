@@ -8,7 +8,7 @@
 ] %}
 {% set checks = [
     'reasoning_status', 'thinking_seen', 'shape_basis', 'shape_verified_on', 'total_check', 'has_provider_id',
-    'outcome',
+    'outcome', 'visible_output_tokens', 'latency_ms',
 ] %}
 
 -- Every sum that a mart needs, by day. A night redoes only the days that it touched.
@@ -85,7 +85,13 @@ select
     {{ usd('sum(coalesce(cache_read_tokens, 0) * input_usd_per_token)') }} as cache_reads_at_full_rate_usd,
     {{ usd('sum(coalesce(cache_write_tokens, 0) * input_usd_per_token)') }} as cache_writes_at_full_rate_usd,
 
-    -- For the cost of a success.
+    -- For the cost of a call, and of a success.
+    sum(output_usd_per_token) as summed_output_rates,
+    count(output_usd_per_token) as calls_with_output_rate,
+    {{ total('visible_output_tokens') }} as visible_output_tokens,
+    {{ total('case when visible_output_tokens is not null then output_tokens end') }} as wholly_split_output_tokens,
+    {{ total('case when latency_ms > 0 then output_tokens end') }} as timed_output_tokens,
+    sum(latency_ms) as latency_ms,
     count(outcome) as scored_calls,
     sum(outcome) as successes,
     sum(cost_usd) filter (where outcome is not null) as scored_cost_usd,

@@ -3,8 +3,14 @@ models:
     description: One row per input that the facts depend on, and whether it is new since the last finished build.
   - name: pending_plan
     description: One row. Says whether this build replays all of history.
+  - name: pending_reads
+    description: One row per read of a file. Says whether it has been replaced, and whether it or that is new.
   - name: pending_changes
     description: The keys of each raw record that is new, replaced, repriced or in a changed trace. Empty in a replay.
+  - name: pending_keys
+    description: The keys that link a changed record to others. Empty in a replay.
+  - name: pending_neighbours
+    description: The records that have one of those keys, or the same caller's id as one that has. Empty in a replay.
   - name: pending_links
     description: One row per raw record that this build derives, or whose facts it deletes.
   - name: pending_repeats

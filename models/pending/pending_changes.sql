@@ -4,11 +4,8 @@
 
 -- The records whose facts are out of date. A replay needs no list.
 with new_reads as (
-    select read_id from {{ ref('stg_file_reads') }}
-    where cast(coalesce(replaced_in_load_id, load_id) as varchar) in (
-        select inputs.name from {{ ref('pending_inputs') }} as inputs
-        where inputs.is_new and inputs.kind = 'load'
-    )
+    select read_id from {{ ref('pending_reads') }}
+    where is_new
 ),
 
 repriced_models as (
@@ -30,11 +27,12 @@ records as {{ not_materialized() }} (
     where {{ 'false' if should_full_refresh() else 'true' }}
 )
 
-select record_key, caller_key from records where read_id in (select * from new_reads)
+select record_key, caller_key, provider_key from records where read_id in (select * from new_reads)
 union all
-select record_key, caller_key from records where span_key in (select * from spans_of_changed_traces)
+select record_key, caller_key, provider_key from records
+where span_key in (select * from spans_of_changed_traces)
 union all
-select record_key, caller_key from records
+select record_key, caller_key, provider_key from records
 where coalesce(model, requested_model) in (select * from repriced_models)
 union all
-select record_key, caller_key from records where iteration_model in (select * from repriced_models)
+select record_key, caller_key, provider_key from records where iteration_model in (select * from repriced_models)

@@ -1,21 +1,12 @@
 {{ config(materialized='table') }}
 
--- depends_on: {{ ref('pending_changes') }}
+-- depends_on: {{ ref('pending_keys') }}
+-- depends_on: {{ ref('pending_neighbours') }}
+{% set takes_all = should_full_refresh() %}
 
 -- The records that this build derives: those that changed, and any that may be the same call as one that did.
 -- Records that may be one call share a link_key.
-with reads as (
-    select
-        read_id,
-        replaced_in_load_id is not null as is_replaced,
-        cast(coalesce(replaced_in_load_id, load_id) as varchar) in (
-            select inputs.name from {{ ref('pending_inputs') }} as inputs
-            where inputs.is_new and inputs.kind = 'load'
-        ) as is_new
-    from {{ ref('stg_file_reads') }}
-),
-
-records as {{ not_materialized() }} (
+with records as {{ not_materialized() if takes_all }} (
     select
         records.read_id,
         records.record_key,
@@ -27,10 +18,16 @@ records as {{ not_materialized() }} (
         reads.is_replaced,
         case when unreliable_ids.vendor is null then records.provider_key end as provider_key
     from {{ ref('stg_usage_records') }} as records
-    inner join reads on records.read_id = reads.read_id
+    inner join {{ ref('pending_reads') }} as reads on records.read_id = reads.read_id
     left join {{ ref('unreliable_ids') }} as unreliable_ids on records.vendor = unreliable_ids.vendor
-    -- A replaced record is pending once more, so that what was derived from it is deleted.
-    where not reads.is_replaced {% if not should_full_refresh() %} or reads.is_new {% endif %}
+    {% if takes_all %}
+        where not reads.is_replaced
+    {% else %}
+        where
+            {{ is_among_few('records.record_key', ref('pending_neighbours')) }}
+            -- A replaced record is pending once more, so that what was derived from it is deleted.
+            and (not reads.is_replaced or reads.is_new)
+    {% endif %}
 ),
 
 -- A record with only the caller's id joins the record that has both ids.
@@ -46,25 +43,13 @@ aliases as (
     group by caller_key
 ),
 
-linked as {{ not_materialized() }} (
+linked as (
     select
         records.*,
         coalesce(records.provider_key, aliases.provider_key, records.caller_key, records.record_key) as link_key
     from records
     left join aliases on records.caller_key = aliases.caller_key
 )
-
-{% if not should_full_refresh() %},  -- noqa: LT02
-
-    touched_links as (
-        select link_key from linked where {{ is_among_few('record_key', ref('pending_changes')) }}
-        union all
-        select provider_key as link_key from records
-        where {{ is_among_few('caller_key', ref('pending_changes'), 'caller_key') }}
-        union all
-        select caller_key as link_key from {{ ref('pending_changes') }}
-    )
-{% endif %}
 
 select
     linked.read_id,
@@ -76,6 +61,6 @@ select
     linked.is_replaced,
     linked.call_date
 from linked
-{% if not should_full_refresh() %}
-    where linked.link_key in (select touched_links.link_key from touched_links)
+{% if not takes_all %}
+    where linked.link_key in (select touched.link_key from {{ ref('pending_keys') }} as touched)
 {% endif %}

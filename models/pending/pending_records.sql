@@ -1,14 +1,14 @@
 {{ config(materialized='table_unless_large') }}
 
 -- depends_on: {{ ref('pending_links') }}
--- depends_on: {{ ref('stg_file_reads') }}
+-- depends_on: {{ ref('pending_reads') }}
 
 select records.*
 from {{ ref('stg_usage_records') }} as records
 {% if should_full_refresh() %}
     where records.read_id in (
-        select reads.read_id from {{ ref('stg_file_reads') }} as reads
-        where reads.replaced_in_load_id is null
+        select reads.read_id from {{ ref('pending_reads') }} as reads
+        where not reads.is_replaced
     )
 {% else %}
     inner join {{ ref('pending_links') }} as links

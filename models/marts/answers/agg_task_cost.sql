@@ -12,28 +12,14 @@ with sums as (
         cast(sum(measured_reasoning_cost_usd) as double) as reasoning_cost,
         {{ total('scored_calls') }} as scored_calls,
         sum(successes) as successes,
-        cast(sum(scored_cost_usd) as double) as scored_cost
+        cast(sum(scored_cost_usd) as double) as scored_cost,
+        {{ ratio('sum(summed_output_rates)', 'sum(calls_with_output_rate)') }} as output_rate,
+        sum(wholly_split_output_tokens - visible_output_tokens) as split_reasoning,
+        sum(visible_output_tokens) as split_visible,
+        sum(timed_output_tokens) as timed_output,
+        sum(latency_ms) as timed_ms
     from {{ ref('history_daily') }}
     where calls > 0
-    group by task_class, vendor, model, effort
-),
-
--- Exact percentiles cannot be added up by day, so this reads every call, and as few of its columns as it can.
-spreads as (
-    select
-        task_class,
-        vendor,
-        model,
-        effort,
-        {{ percentiles('reasoning_tokens') }} as reasoning,
-        {{ percentiles('output_tokens') }} as output,
-        {{ percentiles('latency_ms') }} as latency,
-        avg(cast(output_usd_per_token as double)) as output_rate,
-        sum(output_tokens - visible_output_tokens) as split_reasoning,
-        sum(visible_output_tokens) as split_visible,
-        sum(case when latency_ms > 0 then output_tokens end) as timed_output,
-        sum(latency_ms) as timed_ms
-    from {{ ref('fact_llm_call') }}
     group by task_class, vendor, model, effort
 ),
 
@@ -43,14 +29,9 @@ costs as (
         spreads.reasoning,
         spreads.output,
         spreads.latency,
-        spreads.output_rate,
-        spreads.split_reasoning,
-        spreads.split_visible,
-        spreads.timed_output,
-        spreads.timed_ms,
         case when sums.is_priced then sums.cost / sums.calls end as cost_per_call
     from sums
-    inner join spreads
+    inner join {{ ref('int_task_spreads') }} as spreads
         on
             sums.task_class = spreads.task_class and sums.vendor = spreads.vendor
             and sums.model is not distinct from spreads.model and sums.effort is not distinct from spreads.effort
