@@ -9,7 +9,7 @@ from statistics import median
 import duckdb
 
 from benchmarks import inputs, peers
-from benchmarks.measure import measure, show, thinktab
+from benchmarks.measure import measure, show, thinktab, warm
 
 DAYS = 100
 NIGHTS = 5
@@ -31,6 +31,7 @@ def history(write, folder, calls_a_day):
 
 def first_run(folder, calls):
     truth = history(inputs.envelopes, folder / "in", calls // DAYS)
+    warm(folder / "in")
     run = thinktab("run", folder / "in", "--json", home=folder / "home")
     assert totals(folder / "home")[0] == truth
     show(f"thinktab run, {calls:,} envelopes", run)
@@ -39,6 +40,7 @@ def first_run(folder, calls):
 
 def against_loop(folder, run, paths):
     """Rates are in lines a second, duplicates included, on both sides."""
+    warm(folder / "in")
     loop = measure(peers.genai_prices_loop(paths))
     theirs, days = json.loads(loop.output), len(paths)
     ours, cost = totals(folder / "home", f"call_date < date '{inputs.START:%Y-%m-%d}' + {days}")
@@ -70,6 +72,7 @@ def five_million(folder):
         loops = list(threads.map(measure, [peers.genai_prices_loop(sample)] * 2))
     both = sum(json.loads(loop.output)["lines"] / loop.seconds for loop in loops)
     print(f"  -> against two loops at once ({both:,.0f} a second): {rate / both:.1f}x")
+    warm(folder / "in")
     show("merely parsing the same bytes", measure(peers.parse_only(paths)))
 
     for command in ("share", "show effort", "show traces", "explain 2026-10 2026-11", "reconcile", "status", "report"):
@@ -91,9 +94,12 @@ def five_million(folder):
 def agent_logs(folder):
     logs, home, calls_a_day = folder / "in", folder / "home", 3_000_000 // DAYS
     truth = history(inputs.claude_code, logs, calls_a_day)
+    warm(logs)
     show("thinktab load, 3,000,000 Claude Code calls", load := thinktab("load", logs, "--json", home=home))
+    warm(logs)
     show("ccusage", peer := measure(peers.ccusage("claude"), os.environ | {"CLAUDE_CONFIG_DIR": str(logs)}))
     print(f"  -> {load.seconds / peer.seconds:.2f} of ccusage's time")
+    warm(logs)
     show("merely parsing the same bytes", measure(peers.parse_only(sorted(logs.rglob("*.jsonl")))))
     show("then build, audit and publish", thinktab("run", logs, "--json", home=home))
     ours, cost = totals(home)
@@ -114,6 +120,7 @@ def growth(folder):
         for calls, seconds in nights.items():
             own = folder / str(calls)
             inputs.envelopes(own / "in", 30_000, range(day, day + 1))
+            warm(own / "home/work")
             show(f"a new day of 30,000 on {calls:,}", night := thinktab("run", own / "in", "--json", home=own / "home"))
             seconds.append(night.seconds)
     shorter, longer = map(median, nights.values())

@@ -1,10 +1,12 @@
 """Time a whole process, and the memory of it and its children together."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,19 +24,36 @@ class Run:
 
 
 def measure(command, environment=None) -> Run:
-    with tempfile.TemporaryFile("w+") as output:
-        started, peak = time.perf_counter(), 0
-        process = psutil.Popen([str(part) for part in command], stdout=output, env=environment)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-            with suppress(psutil.TimeoutExpired):
-                process.wait(SECONDS_BETWEEN_SAMPLES if time.perf_counter() > started + 2 else 0.005)
+    with tempfile.TemporaryFile("w+") as output, ThreadPoolExecutor(1) as watcher:
+        started = time.perf_counter()
+        process = subprocess.Popen([str(part) for part in command], stdout=output, env=environment)
+        peak = watcher.submit(peak_memory, process)
+        process.wait()
         seconds = time.perf_counter() - started
         output.seek(0)
         if process.returncode:
             raise subprocess.SubprocessError(f"{command} failed: {output.read()[:2000]}")
-        return Run(seconds, round(peak / 1e6), output.read())
+        return Run(seconds, round(peak.result() / 1e6), output.read())
+
+
+def peak_memory(process):
+    peak = 0
+    while process.returncode is None:
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(process.pid)
+            peak = max(peak, sum(each.memory_info().rss for each in (parent, *parent.children(recursive=True))))
+        time.sleep(SECONDS_BETWEEN_SAMPLES)
+    return peak
+
+
+def warm(folder):
+    """Flush what was just written and read it once, so that each program finds its files in the same cache."""
+    os.sync()
+    for path in folder.rglob("*"):
+        if path.is_file():
+            with path.open("rb") as file:
+                while file.read(1 << 20):
+                    pass
 
 
 def thinktab(*arguments, home=None) -> Run:

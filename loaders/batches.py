@@ -165,7 +165,11 @@ class ParquetSink:
                 path = self.folder / f"{row_type.table}.{uuid.uuid4().hex}.parquet"
                 repetitive = [name for name in group.column_names if name not in MOSTLY_UNIQUE]
                 self.writers[row_type] = pq.ParquetWriter(
-                    path, group.schema, write_statistics=False, use_dictionary=repetitive, compression={"usage_json": "snappy"}
+                    path,
+                    group.schema,
+                    write_statistics=False,
+                    use_dictionary=repetitive,
+                    compression={"usage_json": "snappy"},
                 )
             self.writers[row_type].write_batch(group)
 

@@ -15,7 +15,6 @@ from thinktab.loaders.limits import MAX_TAGS_BYTES
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 NAIVE_EPOCH = EPOCH.replace(tzinfo=None)
 MICROSECOND = timedelta(microseconds=1)
-MICROSECONDS_A_DAY = 86_400 * 10**6
 # Epoch numbers are seconds, milliseconds, microseconds or nanoseconds: whichever falls in these years.
 EARLIEST, LATEST = 946_684_800 * 10**6, 7_258_118_400 * 10**6  # 2000 and 2200
 SIGN_BIT = 1 << 63
@@ -75,7 +74,7 @@ def instant(value: object, spelling: Spelling = PLAIN) -> int | None:
             return instant(int(value))
         else:
             since = moment - NAIVE_EPOCH
-        microseconds = since.days * MICROSECONDS_A_DAY + since.seconds * 10**6 + since.microseconds
+        microseconds = since // MICROSECOND
         return microseconds if EARLIEST <= microseconds < LATEST else None
     if value is None:
         return None

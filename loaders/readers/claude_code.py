@@ -33,7 +33,7 @@ class Reply(Struct, gc=False):
     number: int
     line: Line
     message: Message
-    blocks: tuple[Any, ...]
+    blocks: list[Any]
 
 
 decode = json.Decoder(Line).decode
@@ -60,7 +60,7 @@ class ClaudeCodeReader(Reader):
         message, held = line.message, self.reply
         if line.type != "assistant" or type(message) is not Message or message.model == NOT_A_MODEL:
             return ()
-        blocks = message.content if type(message.content) is tuple else ()
+        blocks = message.content if type(message.content) is list else []
         # One reply takes a line for each content block. Only its best line is landed.
         if held and _continues(held, line, message):
             held.blocks += blocks

@@ -31,11 +31,11 @@ NoObject = list[Any] | Scalar
 NoList = dict[str, Any] | Scalar
 
 
-class Block(Struct, gc=False, frozen=True):
+class Block(Struct, gc=False):
     type: Any = None
 
 
-Blocks = tuple[Block | NoObject, ...] | NoList
+Blocks = list[Block | NoObject] | NoList
 
 
 def json_object(raw: Raw) -> bytes | None:
@@ -83,18 +83,8 @@ def _count_blocks(*kinds: object) -> bytes:
 
 def count_typed_blocks(blocks: Blocks) -> bytes | None:
     """The same, for a reply's list of blocks that each name their type. None if it is missing."""
-    if type(blocks) is not tuple:
-        return None if blocks is None else count_blocks(())
-    try:
-        return _count_typed_blocks(blocks)
-    except TypeError:  # Something in it cannot be hashed.
-        return count_blocks(block_types(blocks))
-
-
-@lru_cache(1024)
-def _count_typed_blocks(blocks: Blocks) -> bytes:
-    return count_blocks(block_types(blocks))
+    return None if blocks is None else count_blocks(block_types(blocks))
 
 
 def block_types(blocks: Blocks) -> list[Any]:
-    return [block.type for block in blocks if type(block) is Block] if type(blocks) is tuple else []
+    return [block.type for block in blocks if type(block) is Block] if type(blocks) is list else []

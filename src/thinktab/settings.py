@@ -71,7 +71,7 @@ class Alerts(Section, frozen=True):
 
 class Settings(Section, frozen=True):
     time_zone: str = "UTC"
-    memory_mb: Annotated[int, Meta(ge=256)] = 800
+    memory_mb: Annotated[int, Meta(ge=256)] = 700
     webhook_url: str | None = None
     engine: Literal["duckdb", "trino"] = "duckdb"
     # On Trino: the folder or bucket that holds raw.
