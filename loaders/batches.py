@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -69,18 +69,14 @@ def _to_batch(row_type: type[Row], cells: list[Any]) -> pa.RecordBatch:
 
 
 def _to_array(values: list[Any], kind: object) -> pa.Array:
+    first, count, arrow_type = values[0], len(values), ARROW_TYPES[kind]
     try:
         # Over half of the columns hold one value, mostly null, for a whole batch.
-        if values[0] == values[-1] and values.count(values[0]) == len(values):
-            return _repeated(values[0], kind, len(values))
-        return pa.array(values, ARROW_TYPES[kind])
-    except (pa.ArrowException, OverflowError, TypeError):
-        return pa.array(map(COERCIONS[kind], values), ARROW_TYPES[kind])
-
-
-@lru_cache(256, typed=True)
-def _repeated(value: object, kind: object, count: int) -> pa.Array:
-    return pa.repeat(pa.scalar(value, ARROW_TYPES[kind]), count)
+        if first == values[-1] and values.count(first) == count:
+            return pa.nulls(count, arrow_type) if first is None else pa.repeat(pa.scalar(first, arrow_type), count)
+        return pa.array(values, arrow_type)
+    except (pa.ArrowException, OverflowError, RecursionError):
+        return pa.array(map(COERCIONS[kind], values), arrow_type)
 
 
 def _as_text(value: object) -> str | None:
