@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import tee
+from itertools import tee, zip_longest
 from pathlib import Path
 
 from msgspec import json
@@ -22,7 +22,7 @@ from thinktab.loaders.files.layouts import (
     line_items,
     read_head,
 )
-from thinktab.loaders.files.opening import RefusedError, open_content
+from thinktab.loaders.files.opening import RefusedError, open_content, read_ahead
 from thinktab.loaders.items import choose_reader, read_items
 from thinktab.loaders.ledger import (
     Ledger,
@@ -71,7 +71,11 @@ class Harvest:
 def scan_files(tasks: list[Task], ledger: Ledger, columns: Mapping[str, str], folder: Path) -> Harvest:
     """Write the files' new rows into `folder`, as Parquet."""
     sink = ParquetSink(folder)
-    outcomes = [FileScan(task, ledger, columns, sink).run() for task in tasks]
+    outcomes = []
+    for task, upcoming in zip_longest(tasks, tasks[1:]):
+        if upcoming:
+            read_ahead(upcoming.file, BLOCK_BYTES)
+        outcomes.append(FileScan(task, ledger, columns, sink).run())
     sink.close()
     return Harvest(outcomes, sink.models)
 

@@ -2,9 +2,11 @@
 
 import gzip
 import io
+import os
+import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, BinaryIO
 
@@ -65,6 +67,13 @@ def open_stored(file: FoundFile) -> BinaryIO:
         remote: BinaryIO = bucket(file.location).open(file.location, "rb")
         return remote
     return open(file.location, "rb", buffering=0)
+
+
+def read_ahead(file: FoundFile, count: int) -> None:
+    """Have the disk fetch a file's first bytes while the processor is busy with another."""
+    if sys.platform == "linux" and not is_url(file.location):
+        with suppress(OSError), open_stored(file) as stored:
+            os.posix_fadvise(stored.fileno(), 0, count, os.POSIX_FADV_WILLNEED)
 
 
 def bucket(url: str) -> Any:
