@@ -53,6 +53,7 @@ FILES = {
     "tagged": [call("tagged", tags={"team": "search"}), call("own", tags={"team": "search"}, task_class="mine")],
     "undated": [replies.anthropic(truth("undated", CLAUDE))],
     "notes.txt": "Nothing to do with tokens.\n",
+    "units": "model,input_tokens,output_tokens,latency_ms\ngpt-5,11,20,900\ngpt-5,11,30,about 2 s\n",
     "ambiguous": "date,model,input_tokens,output_tokens\n03/04/2026,gpt-5,10,20\n",
 }
 RULES = """field,pattern,task_class
@@ -135,10 +136,20 @@ def test_undated_calls_raise_an_alert_until_they_are_loaded_with_a_date(built, f
     assert "undated_calls: reply" not in [alert["alert_key"] for alert in built.summary["alerts"]]
 
 
+def notes_on(run, name):
+    return [note for note in run["bad_lines"] if note["source_file"].endswith(name)]
+
+
 def test_an_ambiguous_date_is_named_and_the_call_is_kept(built, first_run):
-    (note,) = first_run["bad_lines"]
+    (note,) = notes_on(first_run, "ambiguous")
     assert (note["source_line"], "day first or month first" in note["note"]) == (2, True)
     assert from_file(built, "ambiguous", "call_date, output_tokens") == [(None, 20)]
+
+
+def test_a_label_that_is_no_number_is_named_and_the_call_is_kept(built, first_run):
+    (note,) = notes_on(first_run, "units")
+    assert (note["source_line"], note["note"]) == (3, "latency_ms left out: it is not a plain number")
+    assert dict(from_file(built, "units", "output_tokens, latency_ms")) == {20: 900, 30: None}
 
 
 def test_standard_input_is_read(built):
