@@ -35,7 +35,7 @@
 
 {# Missing is valid. Negative, fractional, absurd and NaN are not. #}
 {% macro is_invalid_count(count) -%}
-    not ({{ count }} between 0 and 1e12 and {{ count }} = floor({{ count }}))
+    ({{ count }} < 0 or {{ count }} > 1e12 or {{ count }} != floor({{ count }}))
 {%- endmacro %}
 
 {# 0 where the call has none of the unit, or the card has no rate for it. #}

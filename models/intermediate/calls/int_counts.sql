@@ -23,8 +23,10 @@ with checked as (
         end as invalid_count,
         coalesce(strpos(content_blocks, '"thinking"') > 0, false) as thinking_seen,
         coalesce(cache_shape = 'beside', cache_is_beside_input, false) as adds_cache,
-        coalesce(reported_output_tokens, 0) = 0
-        and coalesce(surface = 'embeddings' or coalesce(model, requested_model) like '%embed%', false) as is_embedding,
+        case
+            when reported_output_tokens != 0 then false
+            else coalesce(surface = 'embeddings' or coalesce(model, requested_model) like '%embed%', false)
+        end as is_embedding,
         -- Rule 1: a count that a gateway may have invented is not a report.
         coalesce(
             reasoning_count = 'untrusted' or (reasoning_count = 'positive_only' and reported_reasoning_tokens = 0),
@@ -221,7 +223,7 @@ select
     end as total_check,
 
     {%- for count in billable_details %}
-        case when not {{ is_invalid_count(count) }} then cast(nullif({{ count }}, 0) as bigint) end as {{ count }},
+        case when {{ count }} > 0 and not {{ is_invalid_count(count) }} then cast({{ count }} as bigint) end as {{ count }},
     {%- endfor %}
     case when audio_seconds between 0 and 1e9 then cast(ceiling(audio_seconds) as bigint) end as audio_seconds,
     -- xAI counts in ticks of 10^-10 dollars, and Azure fills them with 0.
