@@ -14,6 +14,14 @@ from thinktab.demo.replies import Call
 from thinktab.steps import build
 
 
+def half_identified(rng, number):
+    """Either id may be missing, shared with other calls, or one that its vendor reuses."""
+    caller, provider = (rng.choice([None, f"{kind}-{rng.randrange(60)}"]) for kind in ("caller", "provider"))
+    line = chat(caller, 10, 20, vendor=rng.choice(["openai"] * 5 + ["ollama"]), latency_ms=number)
+    line["response"]["id"] = provider
+    return line
+
+
 def tangled_files(rng):
     """Files whose calls repeat one another: whole, cut short, relabelled, through a gateway or as nested spans."""
     files = [[line for _, line in random_calls(rng, 60, f"f{number}-")] for number in range(6)]
@@ -24,6 +32,7 @@ def tangled_files(rng):
     rng.choice(files).extend([chat("reused", 10, 20), chat("refused", 1, 2, 3)])
     rng.choice(files).extend([chat("reused", 10, 30), chat("refused", 1, 2, 3)])
     files.append([entry for n in range(60) for entry in samples.litellm(Call(f"f0-{n}", "gpt-5", 10, 20, 5))])
+    files += [[half_identified(rng, 30 * file + number) for number in range(30)] for file in range(8)]
     files += [samples.span(Call(f"s{n}", "gpt-5", 10 + n, 20), str(n), str(n - 1), "spans") for n in range(3)]
     return files
 

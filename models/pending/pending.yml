@@ -6,7 +6,7 @@ models:
   - name: pending_reads
     description: One row per read of a file. Says whether it has been replaced, and whether it or that is new.
   - name: pending_changes
-    description: The keys of each raw record that is new, replaced, repriced or in a changed trace. Empty in a replay.
+    description: The key of each raw record that is new, replaced, repriced or in a changed trace. Empty in a replay.
   - name: pending_keys
     description: The keys that link a changed record to others. Empty in a replay.
   - name: pending_neighbours

@@ -27,12 +27,10 @@ records as {{ not_materialized() }} (
     where {{ 'false' if should_full_refresh() else 'true' }}
 )
 
-select record_key, caller_key, provider_key from records where read_id in (select * from new_reads)
+select record_key from records where read_id in (select * from new_reads)
 union all
-select record_key, caller_key, provider_key from records
-where span_key in (select * from spans_of_changed_traces)
+select record_key from records where span_key in (select * from spans_of_changed_traces)
 union all
-select record_key, caller_key, provider_key from records
-where coalesce(model, requested_model) in (select * from repriced_models)
+select record_key from records where coalesce(model, requested_model) in (select * from repriced_models)
 union all
-select record_key, caller_key, provider_key from records where iteration_model in (select * from repriced_models)
+select record_key from records where iteration_model in (select * from repriced_models)

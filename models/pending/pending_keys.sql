@@ -1,11 +1,16 @@
 {{ config(materialized='table') }}
 
--- Every key that a changed record may be linked by, now or before it changed.
-select record_key as link_key from {{ ref('pending_changes') }}
+-- Every key that a changed line may be linked by, in any read of it.
+with changed as (
+    select record_key, caller_key, provider_key from {{ source('raw', 'usage_records') }}
+    where {{ is_among_few('record_key', ref('pending_changes')) }}
+)
+
+select record_key as link_key from changed
 union all
-select caller_key as link_key from {{ ref('pending_changes') }}
+select caller_key as link_key from changed
 union all
-select provider_key as link_key from {{ ref('pending_changes') }}
+select provider_key as link_key from changed
 union all
 select provider_key as link_key from {{ source('raw', 'usage_records') }}
-where {{ is_among_few('caller_key', ref('pending_changes'), 'caller_key') }}
+where {{ is_among_few('caller_key', 'changed', 'caller_key') }}
