@@ -223,7 +223,8 @@ select
     end as total_check,
 
     {%- for count in billable_details %}
-        case when {{ count }} > 0 and not {{ is_invalid_count(count) }} then cast({{ count }} as bigint) end as {{ count }},
+        case when {{ count }} > 0 and not {{ is_invalid_count(count) }} then cast({{ count }} as bigint) end
+            as {{ count }},
     {%- endfor %}
     case when audio_seconds between 0 and 1e9 then cast(ceiling(audio_seconds) as bigint) end as audio_seconds,
     -- xAI counts in ticks of 10^-10 dollars, and Azure fills them with 0.

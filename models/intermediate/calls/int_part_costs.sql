@@ -5,7 +5,10 @@ with parts as (
         -- An undated call takes the latest price.
         coalesce(cast(occurred_at as date), date '9999-12-30') as price_date,
         coalesce({{ epoch_seconds('occurred_at') }} % 86400, 43200) as price_second,
-        case when total_of_calls > 0 then cast(floor(billed_input / total_of_calls) as bigint) else billed_input end as input_of_one_call,
+        case
+            when total_of_calls > 0 then cast(floor(billed_input / total_of_calls) as bigint)
+            else billed_input
+        end as input_of_one_call,
         -- A stream's split by lifetime can be stale.
         least(billed_cache_write_1h, billed_cache_write) as long_writes,
         least(coalesce(cache_audio_read_tokens, 0), billed_cache_read) as cached_audio,
