@@ -165,6 +165,7 @@ class ParquetSink:
                     group.schema,
                     write_statistics=False,
                     use_dictionary=repetitive,
+                    # Compressing the other columns too takes a third longer, for a file a quarter smaller.
                     compression={"usage_json": "snappy"},
                 )
             self.writers[row_type].write_batch(group)

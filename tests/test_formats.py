@@ -152,6 +152,10 @@ def test_a_label_that_is_no_number_is_named_and_the_call_is_kept(built, first_ru
     assert dict(from_file(built, "units", "output_tokens, latency_ms")) == {20: 900, 30: None}
 
 
+def test_no_other_line_gets_a_note(first_run):
+    assert len(first_run["bad_lines"]) == 2
+
+
 def test_standard_input_is_read(built):
     assert built.call("piped", "source_file") == "<stdin>"
 

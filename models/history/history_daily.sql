@@ -6,27 +6,27 @@
     'reasoning_tokens_ceiling', 'output_basis', 'cost_usd', 'reasoning_cost_usd', 'cost_basis', 'input_cost_usd',
     'cache_read_cost_usd', 'cache_write_cost_usd', 'output_cost_usd', 'input_usd_per_token', 'output_usd_per_token',
 ] %}
-{% set checks = [
+{% set call_only = [
     'reasoning_status', 'thinking_seen', 'shape_basis', 'shape_verified_on', 'total_check', 'has_provider_id',
     'outcome', 'visible_output_tokens', 'latency_ms',
 ] %}
 
 -- Every sum that a mart needs, by day. A night redoes only the days that it touched.
 with spend as (
-    select {{ grain }}, 1 as calls, 'call' as kind, {{ measures | join(', ') }}, {{ checks | join(', ') }}
+    select {{ grain }}, 1 as calls, 'call' as kind, {{ measures | join(', ') }}, {{ call_only | join(', ') }}
     from {{ ref('fact_llm_call') }}
     where {{ is_pending_day() }}
 
     union all
 
-    select {{ grain }}, calls, 'total' as kind, {{ measures | join(', ') }}, {{ nulls(checks) }}
+    select {{ grain }}, calls, 'total' as kind, {{ measures | join(', ') }}, {{ nulls(call_only) }}
     from {{ ref('fact_usage_total') }}
     where {{ is_pending_day() }}
 
     union all
 
     -- A rejected call is counted, but stands for no calls in any measure.
-    select {{ grain }}, 0 as calls, 'rejected' as kind, {{ nulls(measures) }}, {{ nulls(checks) }}
+    select {{ grain }}, 0 as calls, 'rejected' as kind, {{ nulls(measures) }}, {{ nulls(call_only) }}
     from {{ ref('fact_rejected_call') }}
     where {{ is_pending_day() }}
 ),

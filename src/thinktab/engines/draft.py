@@ -63,8 +63,7 @@ class Draft:
 
     def _catch_up(self, source: Path) -> None:
         if not self.written:
-            # A killed run may have left one behind.
-            self.path.unlink(missing_ok=True)
+            self.discard()  # A killed run may have left one behind.
             self.path.touch(PRIVATE)
         size = source.stat().st_size
         os.truncate(self.path, size)
