@@ -12,7 +12,8 @@ from dlt.destinations.impl.duckdb.factory import DuckDbTypeMapper
 from dlt.pipeline.exceptions import PipelineStepFailed
 
 from thinktab.errors import ThinktabError
-from thinktab.loaders.batches import ParquetSink, arrow_schema
+from thinktab.loaders.batches import ParquetSink
+from thinktab.loaders.columns import arrow_schema
 from thinktab.loaders.files.opening import bucket
 from thinktab.loaders.rows import RAW_TABLES, Load
 

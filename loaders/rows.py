@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 
 from msgspec import Struct
 
-# Readers put values into these as they found them. `batches.py` converts them,
+# Readers put values into these as they found them. `columns.py` converts them,
 # and a value of the wrong type becomes null.
 Text = Annotated[Any, "text"]
 Number = Annotated[Any, "number"]

@@ -21,6 +21,8 @@ MAX_WORKERS = 4
 # Less work than this is done sooner than processes start.
 PARALLEL_FROM_BYTES = 32 * MB
 BYTES_TO_OPEN_A_FILE = 16 * 1024
+# Slow to import, so that is done while the workers read. Arrow and dlt would import the last three on first use.
+NEEDED_NEXT = ("thinktab.loaders.landing", "genai_prices.data", "pandas", "requests", "sqlalchemy")
 
 
 def scan_all(
@@ -53,9 +55,8 @@ def scan_all(
     pool = start_pool(workers, counter)
     try:
         futures = [pool.submit(scan_files, share, ledger, columns, folder) for share in shares]
-        # Needed next, and slow to import.
-        importlib.import_module("thinktab.loaders.landing")
-        importlib.import_module("genai_prices.data")
+        for module in NEEDED_NEXT:
+            importlib.import_module(module)
         while wait(futures, timeout=0.2).not_done:
             on_progress(counter.value, total)
         harvests = [future.result() for future in futures]

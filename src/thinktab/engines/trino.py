@@ -139,7 +139,7 @@ class TrinoEngine(Engine):
         self._declare_raw_tables(url if "://" in url else f"file://{url}")
 
     def _declare_raw_tables(self, url: str) -> None:
-        from thinktab.loaders.batches import arrow_schema
+        from thinktab.loaders.columns import arrow_schema
         from thinktab.loaders.rows import RAW_TABLES
 
         tables = {
