@@ -28,6 +28,8 @@ ITEMS_SAMPLED = 1000
 # Each stage goes over a block of items before the next begins: short loops run a tenth quicker than one long one.
 BLOCK_BYTES = 128 * 1024
 PROBLEMS = {BROKEN: "invalid_json", TOO_LONG: "line_too_long", TOO_DEEP: "nested_too_deep"}
+# A comment or a code fence. With a closing brace it may be the end of a call whose start was cut off.
+REMARK = re.compile(rb"(#|//|```)[^}]*")
 
 
 def choose_reader(items: Iterable[Item], context: Context) -> type[Reader] | None:
@@ -91,6 +93,8 @@ def _blocks_of_rows(reader: Reader, items: Iterable[Item], stretches: list[Stret
 
 
 def _read_damaged(reader: Reader, item: bytes) -> list[FileRow]:
+    if REMARK.fullmatch(item):
+        return []
     # The line may hold a prompt, so only the kind of fault is kept: a parser's message can quote the text.
     problem = PROBLEMS.get(item)
     try:

@@ -1,4 +1,4 @@
-"""Times, amounts and tags, in the spellings that programs and spreadsheets write."""
+"""Times, amounts, counts and tags, in the spellings that programs and spreadsheets write."""
 
 import re
 from collections.abc import Iterable
@@ -18,6 +18,8 @@ MICROSECOND = timedelta(microseconds=1)
 # Epoch numbers are seconds, milliseconds, microseconds or nanoseconds: whichever falls in these years.
 EARLIEST, LATEST = 946_684_800 * 10**6, 7_258_118_400 * 10**6  # 2000 and 2200
 SIGN_BIT = 1 << 63
+NULL_SPELLINGS = {"", "-", "n/a", "#n/a", "na", "nan", "none", "null", "unknown", "\\n"}
+NOT_A_NUMBER = "not a number"
 
 _from_iso = datetime.fromisoformat
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
@@ -143,6 +145,22 @@ def amount(value: object, spelling: Spelling = PLAIN) -> Decimal | None:
     if not number.is_finite() or abs(number) >= 10**13:
         raise BadValueError("the number is out of range")
     return round(number, 15)
+
+
+def count(value: Any, spelling: Spelling = PLAIN) -> Any:
+    """A count as it was written. Text that is no number is not kept, since a misread column may hold a prompt."""
+    if value is None or type(value) is int or type(value) is float:
+        return value
+    if type(value) is not str:
+        return NOT_A_NUMBER
+    if value.isdecimal() and len(value) < 19:
+        return int(value)
+    if value.strip().lower() in NULL_SPELLINGS:
+        return None
+    try:
+        return float(amount(value[:40], spelling) or 0)
+    except BadValueError:
+        return NOT_A_NUMBER
 
 
 def key(identifier: object) -> int | None:

@@ -54,6 +54,8 @@ FILES = {
     "undated": [replies.anthropic(truth("undated", CLAUDE))],
     "notes.txt": "Nothing to do with tokens.\n",
     "units": "model,input_tokens,output_tokens,latency_ms\ngpt-5,11,20,900\ngpt-5,11,30,about 2 s\n",
+    "labels": [call("texts", latency_ms="1,200", outcome=True), call("words", thinking_budget="auto", outcome=0)],
+    "scores": "input_tokens,output_tokens,outcome\n9,1,TRUE\n9,2,false\n9,3,100%\n9,4,0.5\n9,5,\n9,6,4\n",
     "ambiguous": "date,model,input_tokens,output_tokens\n03/04/2026,gpt-5,10,20\n",
 }
 RULES = """field,pattern,task_class
@@ -152,8 +154,21 @@ def test_a_label_that_is_no_number_is_named_and_the_call_is_kept(built, first_ru
     assert dict(from_file(built, "units", "output_tokens, latency_ms")) == {20: 900, 30: None}
 
 
+def test_an_envelopes_labels_are_read_as_numbers_or_named(built, first_run):
+    (note,) = notes_on(first_run, "labels")
+    assert (note["source_line"], note["note"]) == (2, "thinking_budget left out: it is not a plain number")
+    assert built.call("texts", "latency_ms, outcome") == (1200, 1)
+    assert built.call("words", "thinking_budget, outcome") == (None, 0)
+
+
+def test_an_outcome_may_be_true_false_or_a_percentage_and_one_out_of_range_is_named(built, first_run):
+    (note,) = notes_on(first_run, "scores")
+    assert (note["source_line"], note["note"]) == (7, "outcome left out: it is not from 0 to 1")
+    assert dict(from_file(built, "scores", "output_tokens, outcome")) == {1: 1, 2: 0, 3: 1, 4: 0.5, 5: None, 6: None}
+
+
 def test_no_other_line_gets_a_note(first_run):
-    assert len(first_run["bad_lines"]) == 2
+    assert len(first_run["bad_lines"]) == 4
 
 
 def test_standard_input_is_read(built):

@@ -34,6 +34,8 @@ AS_JSON = {
     "cr": lambda items: encoded(items).replace(b"\n", b"\r"),
     "bom": lambda items: b"\xef\xbb\xbf" + encoded(items),
     "blank lines": lambda items: b"\n" + encoded(items).replace(b"\n", b"\n  \n"),
+    "comments": lambda items: b"# October\n" + encoded(items).replace(b"\n", b"\n// next\n"),
+    "code fence": lambda items: b"```json\n" + encoded(items) + b"```\n",
     "no last line end": lambda items: encoded(items).rstrip(),
     "pretty": lambda items: "\n".join(json.dumps(item, indent=2) for item in items),
     "array": json.dumps,
@@ -114,6 +116,10 @@ def test_a_file_reads_the_same_however_it_was_saved(facts, sample, name):
         assert row["occurred_at"] == (WHEN if sample.is_dated else None)
         assert row["task_class"] == (LABEL if sample.has_task_class else "unclassified")
         assert row["service_tier"] == ("batch" if "batch" in sample.format else "standard")
+
+
+def test_no_way_of_saving_adds_a_rejected_call(built):
+    assert built.tuples("select source_file from fact_rejected_call where source_file not like '%/fuzz/%'") == []
 
 
 def test_damaged_files_reach_every_reader_and_leave_no_text_behind(built):

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from msgspec import Struct
 
 from thinktab.loaders.rows import FileRow, ReadNote, UsageRecord
-from thinktab.loaders.values import PLAIN, BadValueError, Spelling, instant, tags_json
+from thinktab.loaders.values import NOT_A_NUMBER, PLAIN, BadValueError, Spelling, count, instant, tags_json
 
 
 class Labels(Struct, frozen=True, omit_defaults=True):
@@ -87,6 +87,23 @@ class Reader:
         except BadValueError as error:
             self.notes.append(ReadNote(note=f"time left out: {error}"))
             return None
+
+    def quantity(self, name: str, value: Any) -> Any:
+        """A label that should be a number."""
+        if (number := count(value, self.context.spelling)) != NOT_A_NUMBER:
+            return number
+        self.notes.append(ReadNote(note=f"{name} left out: it is not a plain number"))
+        return None
+
+    def outcome(self, value: Any) -> Any:
+        """A score from 0 to 1, which may be written as true, false or a percentage."""
+        text = str(value).strip().lower()
+        score = text == "true" if text in ("true", "false") else self.quantity("outcome", value)
+        if score and text.endswith("%"):
+            score /= 100
+        if score and not 0 <= score <= 1:
+            self.notes.append(ReadNote(note="outcome left out: it is not from 0 to 1"))
+        return score
 
     def tags(self, value: object) -> bytes | None:
         try:

@@ -130,7 +130,7 @@ class XaiBatchReader(BatchReader):
 
     def read(self, item: bytes) -> Sequence[FileRow]:
         records = []
-        for result in decode_list(page) if (page := inside(item, "results")) else [Raw(item)]:
+        for result in decode_list(page) if (page := decode_members(item).get("results")) else [Raw(item)]:
             # The reply's only key names its endpoint, such as chat_get_completion.
             replies = decode_members(json_object(inside(result, "batch_result", "response")) or b"{}")
             custom_id = json.decode(inside(result, "batch_request_id") or b"null")

@@ -6,10 +6,9 @@ from typing import Any
 from msgspec import Struct, json
 
 from thinktab.loaders.readers.base import Context, Reader
-from thinktab.loaders.readers.fields import count
 from thinktab.loaders.replies.content import member
 from thinktab.loaders.rows import FileRow, UsageRecord
-from thinktab.loaders.values import key
+from thinktab.loaders.values import count, key
 
 LINE_TYPES = ("session_meta", "turn_context", "event_msg", "token_usage_record", "response_item")
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from thinktab.loaders.readers.base import Context, Reader
-from thinktab.loaders.readers.fields import count, decode_object, flat_usage
+from thinktab.loaders.readers.fields import decode_object, flat_usage
 from thinktab.loaders.replies.content import member, objects
 from thinktab.loaders.rows import FileRow, UsageRecord
-from thinktab.loaders.values import key
+from thinktab.loaders.values import count, key
 
 
 class DiglineReader(Reader):

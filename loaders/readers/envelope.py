@@ -70,11 +70,13 @@ class EnvelopeReader(Reader):
         record.service_tier = envelope.service_tier or record.service_tier
         record.task_class = envelope.task_class
         record.effort = envelope.effort or record.effort
-        record.thinking_budget = envelope.thinking_budget
         record.trace_id = envelope.trace_id
-        record.outcome = envelope.outcome
+        if envelope.thinking_budget is not None:
+            record.thinking_budget = self.quantity("thinking_budget", envelope.thinking_budget)
+        if envelope.outcome is not None:
+            record.outcome = self.outcome(envelope.outcome)
         if envelope.latency_ms is not None:
-            record.latency_ms = envelope.latency_ms
+            record.latency_ms = self.quantity("latency_ms", envelope.latency_ms)
         if envelope.tags:
             record.tags = self.tags(envelope.tags)
         return (record,)

@@ -6,10 +6,7 @@ from typing import Any
 from msgspec import DecodeError, json
 
 from thinktab.loaders.files.tables import column_name
-from thinktab.loaders.values import PLAIN, BadValueError, Spelling, amount
-
-NULL_SPELLINGS = {"", "-", "n/a", "#n/a", "na", "nan", "none", "null", "unknown", "\\n"}
-NOT_A_NUMBER = "not a number"
+from thinktab.loaders.values import PLAIN, Spelling, count
 
 decode_object = json.Decoder(dict[str, Any]).decode
 snake_case = lru_cache(4096)(column_name)
@@ -37,22 +34,6 @@ def embedded(value: Any) -> Any:
 def embedded_object(value: Any) -> dict[str, Any]:
     value = embedded(value)
     return value if type(value) is dict else {}
-
-
-def count(value: Any, spelling: Spelling = PLAIN) -> Any:
-    """A count as it was written. Text that is no number is not kept, since a misread column may hold a prompt."""
-    if value is None or type(value) is int or type(value) is float:
-        return value
-    if type(value) is not str:
-        return NOT_A_NUMBER
-    if value.isdecimal() and len(value) < 19:
-        return int(value)
-    if value.strip().lower() in NULL_SPELLINGS:
-        return None
-    try:
-        return float(amount(value[:40], spelling) or 0)
-    except BadValueError:
-        return NOT_A_NUMBER
 
 
 def flat_usage(counts: dict[str, Any], spelling: Spelling = PLAIN) -> bytes | None:

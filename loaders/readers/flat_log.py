@@ -7,19 +7,18 @@ from typing import Any
 from thinktab.loaders.files.tables import SURPLUS
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import (
-    NOT_A_NUMBER,
-    count,
     decode_object,
     embedded,
     flat_usage,
     is_total_row,
     snake_case,
 )
-from thinktab.loaders.rows import FileRow, ReadNote, UsageRecord
+from thinktab.loaders.rows import FileRow, UsageRecord
+from thinktab.loaders.values import NOT_A_NUMBER, count
 from thinktab.settings import FLAT_COLUMNS
 
 COUNTS = ("input", "cache_read", "cache_write", "output", "reasoning", "total")
-NUMBERS = ("latency_ms", "thinking_budget", "outcome")
+NUMBERS = ("latency_ms", "thinking_budget")
 TEXTS = (
     "vendor",
     "surface",
@@ -86,18 +85,14 @@ class FlatLogReader(Reader):
             call_id=row.get("call_id"),
             occurred_at=self.time(row.get("occurred_at")),
             **{name: row[name] for name in TEXTS if name in row},
-            **{name: self._number(name, row[name]) for name in NUMBERS if name in row},
+            **{name: self.quantity(name, row[name]) for name in NUMBERS if name in row},
         )
         if str(record.call_id).isdecimal():
             record.caller_key = None  # A row number, which another file will use again.
-        if (seconds := self._number("latency_seconds", row.get("latency_seconds"))) is not None:
+        if (seconds := self.quantity("latency_seconds", row.get("latency_seconds"))) is not None:
             record.latency_ms = seconds * 1000
+        if "outcome" in row:
+            record.outcome = self.outcome(row["outcome"])
         if tags := row.get("tags"):
             record.tags = self.tags(embedded(tags) or tags)
         return (record,)
-
-    def _number(self, name: str, cell: Any) -> Any:
-        if (number := count(cell, self.context.spelling)) != NOT_A_NUMBER:
-            return number
-        self.notes.append(ReadNote(note=f"{name} left out: it is not a plain number"))
-        return None

@@ -7,7 +7,6 @@ from msgspec import json
 
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import (
-    count,
     decode_object,
     embedded,
     embedded_object,
@@ -16,6 +15,7 @@ from thinktab.loaders.readers.fields import (
 )
 from thinktab.loaders.replies.content import objects
 from thinktab.loaders.rows import FileRow, UsageRecord
+from thinktab.loaders.values import count
 
 BILLED_TYPES = ("GENERATION", "EMBEDDING")
 # Each integration has its own names, and some write one count under two. The first that is there is used.

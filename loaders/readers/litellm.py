@@ -10,13 +10,15 @@ from msgspec import Struct, json
 
 from thinktab.loaders.readers.base import Context, Reader
 from thinktab.loaders.readers.fields import (
-    count,
+    decode_object,
     embedded,
     embedded_object,
+    is_total_row,
     milliseconds,
 )
 from thinktab.loaders.replies.content import member, objects
 from thinktab.loaders.rows import FileRow, UsageRecord
+from thinktab.loaders.values import count
 
 SURFACES = {
     "embedding": "embeddings",
@@ -73,6 +75,8 @@ class LiteLLMReader(Reader):
 
     def read(self, item: bytes) -> Sequence[FileRow]:
         entry = decode(item)
+        if entry.call_type is None and is_total_row(decode_object(item)):
+            return ()
         return [self._record(each) for each in ([entry] if entry.data is None else entry.data)]
 
     def _record(self, entry: Entry) -> UsageRecord:

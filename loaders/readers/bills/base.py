@@ -10,9 +10,9 @@ from xxhash import xxh32_hexdigest
 from thinktab.loaders.files.opening import RefusedError
 from thinktab.loaders.files.tables import SURPLUS
 from thinktab.loaders.readers.base import Reader
-from thinktab.loaders.readers.fields import NULL_SPELLINGS, decode_object, is_total_row
+from thinktab.loaders.readers.fields import decode_object, is_total_row
 from thinktab.loaders.rows import BillLine, FileRow
-from thinktab.loaders.values import BadValueError, amount, instant
+from thinktab.loaders.values import NULL_SPELLINGS, BadValueError, amount, instant
 
 DAY = 86_400 * 10**6
 # A line that only says that its export covers these days.

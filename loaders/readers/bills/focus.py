@@ -6,9 +6,9 @@ from typing import Any
 
 from thinktab.loaders.readers.base import Context
 from thinktab.loaders.readers.bills.base import DAY, BillReader, tier_in, token_type_in
-from thinktab.loaders.readers.fields import NULL_SPELLINGS, embedded_object, snake_case
+from thinktab.loaders.readers.fields import embedded_object, snake_case
 from thinktab.loaders.rows import BillLine
-from thinktab.loaders.values import key
+from thinktab.loaders.values import NULL_SPELLINGS, key
 from thinktab.loaders.vendors import vendor_name
 
 # Marketplace models bill under their own service names, so "Bedrock" alone would miss them.
