@@ -56,6 +56,7 @@ AS_TABLE = {
     "tsv": lambda rows: as_table(rows, "\t"),
     "semicolons": lambda rows: "\ufeff" + as_table(rows, ";").replace("\n", "\r\n"),
     "title rows": lambda rows: "Usage export\nOctober 2026\n\n" + as_table(rows) + ",,,,\nTotal,,,,\n",
+    "fenced table": lambda rows: f"```csv\n{as_table(rows)}```\n",
     "header case": lambda rows: as_table(
         [{column_name(k).replace("_", " ").title(): v for k, v in row.items()} for row in rows]
     ),

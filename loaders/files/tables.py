@@ -55,8 +55,8 @@ class TextTable:
     def __iter__(self) -> Iterator[tuple[int, dict[str, Any]]]:
         width = len(self.names)
         for line, cells in self._rows(self.text, self.delimiter):
-            # Files that were joined end to end repeat the header.
-            if line <= self.header_line or cells == self.header:
+            # Files that were joined end to end repeat the header, and pasted ones may end in a code fence.
+            if line <= self.header_line or cells in (self.header, ["```"]):
                 continue
             row = {name: cell.strip() or None for name, cell in zip(self.names, cells, strict=False)}
             if len(cells) > width and any(cell.strip() for cell in cells[width:]):
