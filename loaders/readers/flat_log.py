@@ -55,6 +55,7 @@ class FlatLogReader(Reader):
     name = "flat_log"
     expects = "a table with input and output token columns (see `columns` in the settings)"
     order = 75
+    version = 2
     uses_columns = True
 
     @classmethod

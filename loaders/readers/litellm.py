@@ -65,6 +65,7 @@ class LiteLLMReader(Reader):
     name = "litellm"
     expects = "LiteLLM or Langfuse exports"
     order = 20
+    version = 2
 
     @classmethod
     def recognises(cls, item: dict[str, Any], context: Context) -> bool:
