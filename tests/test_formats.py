@@ -56,6 +56,7 @@ FILES = {
     "units": "model,input_tokens,output_tokens,latency_ms\ngpt-5,11,20,900\ngpt-5,11,30,about 2 s\n",
     "labels": [call("texts", latency_ms="1,200", outcome=True), call("words", thinking_budget="auto", outcome=0)],
     "scores": "input_tokens,output_tokens,outcome\n9,1,TRUE\n9,2,false\n9,3,100%\n9,4,0.5\n9,5,\n9,6,4\n",
+    "summed": "task_class,date,input_tokens,output_tokens\nsum,2026-10-01,9,1\nrank,2026-10-01,9,2\nTotal,-,18,3\n",
     "ambiguous": "date,model,input_tokens,output_tokens\n03/04/2026,gpt-5,10,20\n",
 }
 RULES = """field,pattern,task_class
@@ -165,6 +166,10 @@ def test_an_outcome_may_be_true_false_or_a_percentage_and_one_out_of_range_is_na
     (note,) = notes_on(first_run, "scores")
     assert (note["source_line"], note["note"]) == (7, "outcome left out: it is not from 0 to 1")
     assert dict(from_file(built, "scores", "output_tokens, outcome")) == {1: 1, 2: 0, 3: 1, 4: 0.5, 5: None, 6: None}
+
+
+def test_a_call_labelled_sum_is_kept_and_the_total_row_is_not(built):
+    assert sorted(from_file(built, "summed", "task_class, output_tokens")) == [("rank", 2), ("sum", 1)]
 
 
 def test_no_other_line_gets_a_note(first_run):

@@ -70,10 +70,11 @@ class FlatLogReader(Reader):
         cells, spelling = decode_object(item), self.context.spelling
         if SURPLUS in cells:
             return self.unreadable("shifted_cells")
-        if is_total_row(cells):
-            return ()
         columns = _columns(cells, self.context.columns)
         row = {field: cells[header] for field, header in columns.items()}
+        # With a time, it is a call whose label happens to be "sum" or "total".
+        if is_total_row(cells) and not any(map(str.isdigit, str(row.get("occurred_at")))):
+            return ()
         if (
             snake_case(columns.get("reasoning", "")) in MAY_HOLD_TEXT
             and count(row["reasoning"], spelling) == NOT_A_NUMBER
