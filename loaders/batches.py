@@ -16,7 +16,7 @@ from thinktab.loaders.columns import Column, arrow_schema, column_kinds
 from thinktab.loaders.rows import RAW_TABLES, Load, Row, UsageRecord
 
 # Small enough for a batch's values to still be in the processor's cache when they are converted.
-CELLS_PER_BATCH = 32000
+CELLS_PER_BATCH = 32_000
 BATCHES_PER_GROUP = 18
 MOSTLY_UNIQUE = (
     *("record_key", "caller_key", "provider_key", "span_key", "source_line", "usage_json"),
@@ -76,8 +76,8 @@ class ParquetSink:
                     self._write(groups.pop(shelf))
 
     def close(self) -> None:
-        while self.groups:
-            self._write(self.groups.pop(next(iter(self.groups))))
+        for shelf in list(self.groups):
+            self._write(self.groups.pop(shelf))
         with self._naming_the_folder():
             for writer in self.writers.values():
                 writer.close()

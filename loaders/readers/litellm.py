@@ -76,9 +76,11 @@ class LiteLLMReader(Reader):
 
     def read(self, item: bytes) -> Sequence[FileRow]:
         entry = decode(item)
+        if entry.data is not None:
+            return [self._record(each) for each in entry.data]
         if entry.call_type is None and is_total_row(decode_object(item)):
             return ()
-        return [self._record(each) for each in ([entry] if entry.data is None else entry.data)]
+        return (self._record(entry),)
 
     def _record(self, entry: Entry) -> UsageRecord:
         metadata, response = embedded_object(entry.metadata), embedded_object(entry.response)
