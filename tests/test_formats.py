@@ -57,6 +57,9 @@ FILES = {
     "labels": [call("texts", latency_ms="1,200", outcome=True), call("words", thinking_budget="auto", outcome=0)],
     "scores": "input_tokens,output_tokens,outcome\n9,1,TRUE\n9,2,false\n9,3,100%\n9,4,0.5\n9,5,\n9,6,4\n",
     "summed": "task_class,date,input_tokens,output_tokens\nsum,2026-10-01,9,1\nrank,2026-10-01,9,2\nTotal,-,18,3\n",
+    "dated totals": "task_class,date,model,input_tokens,output_tokens\nsum,2026-10-01,gpt-5,9,1\n"
+    "Total,October 2026,all,9,1\nTotal,2026-10-31,,9,1\n",
+    "by model": "model,date,input_tokens,output_tokens\ngpt-5,2026-10-01,9,1\nTotal,2026-10-31,9,1\n",
     "ambiguous": "date,model,input_tokens,output_tokens\n03/04/2026,gpt-5,10,20\n",
 }
 RULES = """field,pattern,task_class
@@ -170,6 +173,11 @@ def test_an_outcome_may_be_true_false_or_a_percentage_and_one_out_of_range_is_na
 
 def test_a_call_labelled_sum_is_kept_and_the_total_row_is_not(built):
     assert sorted(from_file(built, "summed", "task_class, output_tokens")) == [("rank", 2), ("sum", 1)]
+
+
+@pytest.mark.parametrize("name", ["dated totals", "by model"])
+def test_a_total_row_that_names_its_period_is_not_a_call(built, name):
+    assert from_file(built, name, "source_line") == [(2,)]
 
 
 def test_no_other_line_gets_a_note(first_run):

@@ -14,7 +14,7 @@ from thinktab.loaders.readers.fields import (
     snake_case,
 )
 from thinktab.loaders.rows import FileRow, UsageRecord
-from thinktab.loaders.values import NOT_A_NUMBER, count
+from thinktab.loaders.values import NOT_A_NUMBER, BadValueError, Spelling, count, instant
 from thinktab.settings import FLAT_COLUMNS
 
 COUNTS = ("input", "cache_read", "cache_write", "output", "reasoning", "total")
@@ -51,6 +51,14 @@ def _columns(row: dict[str, Any], mapping: Mapping[str, str]) -> dict[str, str]:
     return _find_columns(tuple(row), tuple(mapping.items()))
 
 
+def _is_call(row: dict[str, Any], first_cell: Any, spelling: Spelling) -> bool:
+    """With a time and its model, a row is a call whose label happens to be "sum" or "total"."""
+    try:
+        return bool(instant(row.get("occurred_at"), spelling)) and row.get("model", "") not in (None, first_cell)
+    except BadValueError:
+        return False
+
+
 class FlatLogReader(Reader):
     name = "flat_log"
     expects = "a table with input and output token columns (see `columns` in the settings)"
@@ -72,8 +80,7 @@ class FlatLogReader(Reader):
             return self.unreadable("shifted_cells")
         columns = _columns(cells, self.context.columns)
         row = {field: cells[header] for field, header in columns.items()}
-        # With a time, it is a call whose label happens to be "sum" or "total".
-        if is_total_row(cells) and not any(map(str.isdigit, str(row.get("occurred_at")))):
+        if is_total_row(cells) and not _is_call(row, next(iter(cells.values())), spelling):
             return ()
         if (
             snake_case(columns.get("reasoning", "")) in MAY_HOLD_TEXT
